@@ -49,6 +49,7 @@ Action produceCommand(CLI::App& command) {
                    "  millrace produce edits edits.jsonl.gz -b localhost:9092 --partitions 6\n"
                    "  millrace produce quakes quakes.jsonl -b localhost:9092 --time time --speed 60\n"
                    "  millrace produce orders orders.parquet -b localhost:9092 --key customer\n"
+                   "  millrace produce camera frames/ -b localhost:9092 --rate 10\n"
                    "  millrace produce orders-copy saved-by-tail.jsonl -b localhost:9092 --records");
     const auto arguments = std::make_shared<Arguments>();
     ReplayOptions& options = arguments->options;
@@ -56,7 +57,7 @@ Action produceCommand(CLI::App& command) {
     command
         .add_option("FILE", arguments->file,
                     "JSON, lines of text, or a table (CSV, TSV, Parquet, Avro) whose rows go as JSON "
-                    "objects; also gzipped; - is standard input")
+                    "objects; also gzipped; - is standard input; or a folder of JPEG and PNG frames")
         ->required()
         ->type_name("");
     command
@@ -65,11 +66,15 @@ Action produceCommand(CLI::App& command) {
     CLI::Option* time =
         command.add_option("--time", options.timeField, "The field that gives each record its time")
             ->type_name("FIELD");
-    command
-        .add_option("--speed", options.speed,
-                    "Keep the pauses between those times: 1 is real time, 60 a minute a second")
-        ->check(between(1e-6, 1e12))
-        ->needs(time);
+    CLI::Option* speed =
+        command
+            .add_option("--speed", options.speed,
+                        "Keep the pauses between those times: 1 is real time, 60 a minute a second")
+            ->check(between(1e-6, 1e12))
+            ->needs(time);
+    command.add_option("--rate", options.rate, "Send this many messages, or frames, a second")
+        ->check(between(1e-3, 1e9))
+        ->excludes(speed);
     command
         .add_option("--partitions", options.partitions,
                     "Create the topic, if it is missing, with this many partitions")

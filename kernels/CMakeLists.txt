@@ -23,7 +23,7 @@ set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
 find_package(CUDAToolkit 12.9 REQUIRED GLOBAL)
 
 file(GLOB common CONFIGURE_DEPENDS *.cpp *.h)
-millrace_sources(cpu cpu rows)
+millrace_sources(cpu cpu rows tensors libraries)
 add_library(millrace_kernels STATIC ${common} ${cpu})
 target_link_libraries(millrace_kernels PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 if(hwy_FOUND)
@@ -34,6 +34,7 @@ if(Fftw_FOUND)
   target_link_libraries(millrace_kernels PRIVATE Fftw::fftw)
   set_source_files_properties(cpu/fourier.cpp PROPERTIES COMPILE_DEFINITIONS MILLRACE_FFTW)
 endif()
+include(libraries/libraries.cmake)
 
 # The modules that openDevice() loads. Whatever opens a device depends on this target.
 add_custom_target(millrace_modules)

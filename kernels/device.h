@@ -11,13 +11,14 @@
 namespace millrace {
 
 struct Program;
+class TensorUnit;
 
 struct DeviceInfo {
     std::string kind;               ///< "cpu", "cuda" or "sim".
     std::string name;               ///< For people: the card's name, or "CPU, 8 threads, AVX2".
     std::string badge;              ///< For a node on the canvas: "CPU", "GPU" or "SIM".
     std::optional<size_t> memory{}; ///< The bytes that were free when it was opened, if it has its own.
-    bool librariesOnHost = false;   ///< fourier() runs on the CPU, though the rest does not.
+    bool librariesOnHost = false;   ///< Calls to libraries run on the CPU, though the rest does not.
 };
 
 /// A device cannot be opened or cannot go on. The text names the cause.
@@ -87,6 +88,9 @@ public:
     /// Whether the library behind fourier() is there. Without it, that throws an error that says what to
     /// install.
     virtual bool hasFourier() const = 0;
+
+    /// For the thread that drives the device. It lives as long as the device.
+    virtual TensorUnit& tensors() = 0;
 
     virtual std::unique_ptr<Dictionary> makeDictionary(std::vector<Field> keys) = 0;
     virtual std::unique_ptr<Accumulator> makeAccumulator(Reduction reduction, Type input) = 0;

@@ -6,7 +6,8 @@
 namespace millrace {
 
 std::string_view typeName(Type type) {
-    constexpr std::array names{"null", "bool", "int64", "float64", "timestamp", "string", "bytes", "list"};
+    constexpr std::array names{"null",   "bool",  "int64", "float64", "timestamp",
+                               "string", "bytes", "list",  "tensor"};
     return names.at(static_cast<size_t>(type));
 }
 

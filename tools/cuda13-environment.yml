@@ -7,3 +7,4 @@ dependencies:
   - cuda-cudart-dev
   - cuda-nvrtc-dev
   - libcufft-dev
+  - libcublas-dev

@@ -20,8 +20,8 @@ WORK = BUILD / "fuzz"
 PROGRAM = WORK / "fuzzer"
 PARSERS = re.compile(
     r"tests/fuzz/(?!seeds_main)"
-    r"|pipeline/(capture|formats|files|text|stages/text|expr/syntax|kafka/security|kafka/clusters)/"
-    r"|pipeline/(kafka/(settings|read_range)|graph/pipeline_file)"
+    r"|pipeline/(capture|formats|files|images|text|stages/text|expr/syntax|kafka/security|kafka/clusters)/"
+    r"|pipeline/(kafka/(settings|read_range)|graph/pipeline_file|models/(labels|filters))"
 )
 SANITIZE = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize=vptr", "-fno-sanitize-recover=all"]
 # No clock, no earlier corpus, and no hints from comparisons, whose operands may be addresses.

@@ -16,4 +16,5 @@ target_precompile_headers(millrace_ui PRIVATE ${MILLRACE_STANDARD_HEADERS} <QtWi
 
 set(resource_root "${MILLRACE_ROOT}/resources")
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS "${resource_root}/*")
+list(FILTER resources EXCLUDE REGEX "/resources/models/")
 qt_add_resources(millrace_ui millrace PREFIX / BASE "${resource_root}" FILES ${resources})

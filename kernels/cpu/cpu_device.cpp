@@ -4,6 +4,7 @@
 #include "kernels/cpu/fourier.h"
 #include "kernels/cpu/keyed.h"
 #include "kernels/cpu/rearrange.h"
+#include "kernels/cpu/tensors.h"
 #include "kernels/cpu/transfer.h"
 
 #include <chrono>
@@ -84,6 +85,8 @@ public:
 
     bool hasFourier() const override { return cpu::Fourier::available(); }
 
+    TensorUnit& tensors() override { return tensors_; }
+
     std::unique_ptr<Dictionary> makeDictionary(std::vector<Field> keys) override {
         return cpu::makeDictionary(keys, memory_);
     }
@@ -110,6 +113,7 @@ private:
     cpu::Memory memory_;
     cpu::Fourier fourier_;
     cpu::Workers workers_{std::thread::hardware_concurrency()};
+    cpu::Tensors tensors_{memory_, workers_};
     DeviceInfo info_{"cpu", "CPU, " + std::to_string(workers_.threads()) + " threads, " + cpu::simdName(),
                      "CPU"};
 };

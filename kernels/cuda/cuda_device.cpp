@@ -15,7 +15,7 @@ CudaDevice::CudaDevice(DeviceInfo info, const GpuOptions& options, CodeFormat co
     info_.memory = free;
 }
 
-// The evaluator unloads its kernels and cuFFT frees its plans, which must have finished by then.
+// The evaluator unloads its kernels and the libraries free their handles, which must have finished by then.
 CudaDevice::~CudaDevice() {
     context_.gpu().enterQuietly();
     context_.gpu().note(cudaStreamSynchronize(context_.stream()), "running its queued work");

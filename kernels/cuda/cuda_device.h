@@ -3,6 +3,7 @@
 #include "kernels/cuda/fourier.h"
 #include "kernels/cuda/runtime/context.h"
 #include "kernels/cuda/runtime/probe.h"
+#include "kernels/cuda/tensors/tensors.h"
 
 namespace millrace::cuda {
 
@@ -34,11 +35,16 @@ public:
     Column fourier(const Column& samples, int32_t size, int32_t frames) override;
     bool hasFourier() const override { return Fourier::available(); }
 
+    TensorUnit& tensors() override { return tensors_; }
+
     std::unique_ptr<Dictionary> makeDictionary(std::vector<Field> keys) override;
     std::unique_ptr<Accumulator> makeAccumulator(Reduction reduction, Type input) override;
     std::unique_ptr<EventClock> makeEventClock() override;
     std::unique_ptr<KeyedScan> makeScan(const ScanRule& rule) override;
     std::unique_ptr<MovingWindow> makeMovingWindow(const MovingRule& rule) override;
+
+protected:
+    const Context& context() const { return context_; }
 
 private:
     /// The context, once the calling thread is on its GPU and no earlier error stands.
@@ -48,6 +54,7 @@ private:
     Context context_;
     std::unique_ptr<Evaluator> evaluator_;
     Fourier fourier_{context_};
+    Tensors tensors_{context_};
 };
 
 } // namespace millrace::cuda

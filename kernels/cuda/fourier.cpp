@@ -1,9 +1,9 @@
 #include "kernels/cuda/fourier.h"
 
+#include "kernels/libraries/shared_library.h"
 #include "kernels/out_of_memory.h"
 
 #include <cufft.h>
-#include <dlfcn.h>
 
 #include <algorithm>
 #include <bit>
@@ -11,29 +11,14 @@
 namespace millrace::cuda {
 namespace {
 
-std::string libraryName() {
-    return "libcufft.so." + std::to_string(CUFFT_VER_MAJOR);
+const SharedLibrary& library() {
+    static const SharedLibrary cufft(MILLRACE_CUFFT_FOLDER, "libcufft.so." + std::to_string(CUFFT_VER_MAJOR),
+                                     "A spectrum on the GPU needs cuFFT",
+                                     "Install CUDA's cuFFT package, or use the CPU device.");
+    return cufft;
 }
 
-/// Null if it is missing. Never unloaded.
-void* library() {
-    static void* const handle = [] {
-        void* own = dlopen((MILLRACE_CUFFT_FOLDER "/" + libraryName()).c_str(), RTLD_NOW | RTLD_LOCAL);
-        return own != nullptr ? own : dlopen(libraryName().c_str(), RTLD_NOW | RTLD_LOCAL);
-    }();
-    return handle;
-}
-
-void* symbol(const char* name) {
-    void* found = library() != nullptr ? dlsym(library(), name) : nullptr;
-    if (found == nullptr)
-        throw DeviceError("A spectrum on the GPU needs cuFFT, but " + libraryName() +
-                          " is neither in " MILLRACE_CUFFT_FOLDER
-                          " nor on the library path. Install CUDA's cuFFT package, or use the CPU device.");
-    return found;
-}
-
-#define CUFFT(function) reinterpret_cast<decltype(&(function))>(symbol(#function))
+#define CUFFT(function) MILLRACE_FUNCTION(library(), function)
 
 void check(cufftResult result, const char* doing) {
     if (result == CUFFT_ALLOC_FAILED)
@@ -68,7 +53,7 @@ private:
 };
 
 bool Fourier::available() {
-    return library() != nullptr;
+    return library().loaded();
 }
 
 Column Fourier::transform(const Column& samples, int32_t size, int32_t frames) {

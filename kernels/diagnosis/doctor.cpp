@@ -2,25 +2,20 @@
 
 #include "kernels/cpu/cpu_device.h"
 #include "kernels/diagnosis/explain.h"
+#include "kernels/libraries/cublas.h"
+#include "kernels/libraries/cudnn.h"
+#include "kernels/libraries/onnx.h"
 #include "kernels/selftest/self_test.h"
 
 #include <algorithm>
-
-#include <dlfcn.h>
 
 namespace millrace {
 namespace {
 
 using Verdict = DoctorLine::Verdict;
 
-std::string describeCudnn() {
-    void* library = dlopen("libcudnn.so.9", RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-    void* symbol = library != nullptr ? dlsym(library, "cudnnGetVersion") : nullptr;
-    if (symbol == nullptr)
-        return "not found (libcudnn.so.9); no stage needs it";
-    const size_t version = reinterpret_cast<size_t (*)()>(symbol)();
-    return std::to_string(version / 10000) + "." + std::to_string(version / 100 % 100) + "." +
-           std::to_string(version % 100);
+std::string describeLibrary(const std::string& version, const std::string& users) {
+    return version.empty() ? "not found; needed for " + users : version;
 }
 
 std::string describeDriver(const RuntimeFacts& facts) {
@@ -74,7 +69,9 @@ private:
         add("Driver", describeDriver(facts));
         add("Runtime", "CUDA " + cudaVersionText(facts.runtimeVersion) + ", built in");
         add("NVRTC", nvrtc.empty() ? "not found" : nvrtc);
-        add("cuDNN", describeCudnn());
+        add("cuDNN", describeLibrary(cudnn::version(), "Convolve, Activate and Pool on a GPU"));
+        add("cuBLAS", describeLibrary(cublas::version(), "Learn on a GPU"));
+        add("ONNX", describeLibrary(onnx::version(), "ONNX models"));
         for (size_t gpu = 0; gpu < facts.gpus.size(); ++gpu)
             add("GPU " + std::to_string(gpu), describeGpu(facts.gpus[gpu]));
 

@@ -30,7 +30,8 @@ enum class Type : uint8_t {
     Timestamp, ///< Microseconds since 1970, UTC.
     String,    ///< UTF-8.
     Bytes,
-    List, ///< Held as its JSON text.
+    List,   ///< Held as its JSON text.
+    Tensor, ///< A TensorHeader, and then the elements.
 };
 
 /// Whether values are runs of bytes, found through offsets.

@@ -21,5 +21,12 @@ void checkEventClock(Trial& trial);
 void checkScan(Trial& trial);
 void checkMovingWindow(Trial& trial);
 void checkFourier(Trial& trial);
+void checkPacking(Trial& trial);
+void checkPrepare(Trial& trial);
+void checkClasses(Trial& trial);
+void checkBoxes(Trial& trial);
+void checkLayers(Trial& trial);
+void checkLearner(Trial& trial);
+void checkModel(Trial& trial);
 
 } // namespace millrace::selftest

@@ -29,6 +29,13 @@ constexpr Check checks[] = {
     {"scan", checkScan},
     {"moving", checkMovingWindow},
     {"fourier", checkFourier},
+    {"packing", checkPacking},
+    {"prepare", checkPrepare},
+    {"classes", checkClasses},
+    {"boxes", checkBoxes},
+    {"layers", checkLayers},
+    {"learner", checkLearner},
+    {"model", checkModel},
 };
 
 std::vector<int32_t> sizesFor(const SelfTestOptions& options) {

@@ -32,6 +32,7 @@ struct FedBatch {
     int64_t number = 0; ///< Among the run's batches.
     int64_t place = 0;  ///< How many messages of all sources came before it.
     Coverage coverage{};
+    bool overtaken = false; ///< Newer messages of its source were already waiting.
 };
 
 } // namespace millrace

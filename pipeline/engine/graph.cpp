@@ -72,6 +72,10 @@ void Graph::restart(std::shared_ptr<Device> device) {
     device_ = std::move(device);
 }
 
+std::vector<Problem> Graph::takeProblems() {
+    return std::exchange(problems_, {});
+}
+
 void Graph::feed(const std::string& source, const Batch& batch) {
     pass(&source, batch);
 }
@@ -198,9 +202,14 @@ void Graph::run(const PlannedStage& stage, Running& running, Batch& batch,
         for (const std::string& id : stage.rowSources)
             sources.push_back(plan_.find(id)->spec);
     try {
-        if (running.stopped.empty())
-            return stage.plan->process(*running.state, batch,
-                                       {*device_, stage.wanted, outlet_, sources, ports});
+        if (running.stopped.empty()) {
+            std::vector<Problem> problems;
+            stage.plan->process(*running.state, batch,
+                                {*device_, stage.wanted, outlet_, sources, ports, &problems});
+            for (Problem& problem : problems)
+                problems_.emplace_back(std::move(problem)).stage = stage.spec.id;
+            return;
+        }
     } catch (const StateLimit& limit) {
         if (failsAtLimits_)
             throw std::runtime_error(fmt::format("Stage {} cannot go on. {}", stage.spec.id, limit.what()));

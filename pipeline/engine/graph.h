@@ -41,6 +41,9 @@ public:
         running_.at(id).tap = std::move(look);
     }
 
+    /// The messages that stages could not use since the last call.
+    std::vector<Problem> takeProblems();
+
     Device& device() const { return *device_; }
     const Plan& plan() const { return plan_; }
     /// All but the rates. May wait for the device.
@@ -85,6 +88,7 @@ private:
     Outlet outlet_;
     bool failsAtLimits_ = false;
     Plan plan_;
+    std::vector<Problem> problems_;
     std::map<std::string, Running> running_;
 };
 

@@ -16,6 +16,7 @@ struct Inlet {
     bool onlyFillsTable = false; ///< Every view and sink below it is below a table.
     int64_t messages = 0;
     int64_t problems = 0;
+    size_t overtakenInARow = 0;
     double decodeMillis = 0;
     double decodeSeconds = 0; ///< In all.
     RateMeter waiting;

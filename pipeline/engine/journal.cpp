@@ -72,6 +72,13 @@ int64_t Journal::addProblems(const std::string& stage, Problems problems) {
     return problemCount_ - before;
 }
 
+void Journal::addProblem(Problem problem) {
+    const std::string stage = problem.stage;
+    Problems one{.counts = {{problem.field, 1}}, .kinds = {{problem.kind, 1}}};
+    one.listed.push_back(std::move(problem));
+    addProblems(stage, std::move(one));
+}
+
 void Journal::describe(Snapshot& snapshot) {
     if (!published_) {
         published_ = std::make_shared<const std::vector<Problem>>(problems_.begin(), problems_.end());

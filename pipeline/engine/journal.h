@@ -15,6 +15,7 @@ public:
     int64_t noticeCount() const { return noticeCount_; }
     /// Returns how many they are.
     int64_t addProblems(const std::string& stage, Problems problems);
+    void addProblem(Problem problem);
     void addMissed(int64_t offsets) { missed_ += offsets; }
     void describe(Snapshot& snapshot);
 

@@ -101,6 +101,7 @@ void Outline::describe(Snapshot& snapshot, const Run* run) {
                 return schemas_.contains(id) && schemas_.at(id);
             }))
             status.proposals = stage.findings.proposals;
+        status.facts = stage.findings.facts;
         status.outputColumns = columnsOf(stage);
         if (stage.input() >= 0)
             status.inputColumns = columnsOf(plan_->stages[stage.input()]);

@@ -115,6 +115,11 @@ void Run::admit(const Arrival& arrival) {
         journal_.addNotice(notice);
     journal_.addMissed(arrival.batch.raw->missed);
     FedBatch& batch = arrival.job->batch;
+    // Where something else keeps the queue full, a stage that skips must still get a batch now and then.
+    if (size_t& inARow = inlet->second.overtakenInARow; batch.raw->size() > 0) {
+        batch.overtaken = inARow < 2 * pool_.depth() && sequencer_.holdsMessagesOf(*batch.feed);
+        inARow = batch.overtaken ? inARow + 1 : 0;
+    }
     history_.enrol(batch);
     batch.coverage = coverageOf(*batch.raw, 0, batch.raw->size(), inlet->second.messages);
     current_ = {arrival.job};
@@ -181,11 +186,16 @@ void Run::pass(Graph& graph, DecodeJob& job, int32_t& row, int32_t end) {
                     .finished = whole && raw.finished,
                     .coverage = whole && row == 0
                                     ? job.batch.coverage
-                                    : coverageOf(raw, row, decoded.end, job.batch.coverage.skipped)};
+                                    : coverageOf(raw, row, decoded.end, job.batch.coverage.skipped),
+                    .overtaken = job.batch.overtaken};
         if (decoded.rows.rows.capacity > 0)
             batch.rows = std::move(decoded.rows);
         graph.feed(source, batch);
         row = decoded.end;
+        // A replay meets the same messages again.
+        for (Problem& problem : graph.takeProblems())
+            if (live)
+                journal_.addProblem(std::move(problem));
         if (live && batch.rows)
             inlet.decodeMillis += (decoded.millis - inlet.decodeMillis) * (inlet.messages > 0 ? 0.05 : 1);
         inlet.decodeSeconds += live ? decoded.millis / 1e3 : 0;

@@ -1,5 +1,7 @@
 #include "pipeline/engine/sequencer.h"
 
+#include <algorithm>
+
 namespace millrace {
 
 void Sequencer::push(Arrival arrival, const std::stop_token& stop) {
@@ -31,6 +33,13 @@ void Sequencer::dropDecoded() {
         arrival.job->plan = nullptr;
         arrival.job->result = {};
     }
+}
+
+bool Sequencer::holdsMessagesOf(const Feed& feed) const {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::any_of(queue_, [&](const Arrival& arrival) {
+        return arrival.batch.feed.get() == &feed && arrival.batch.raw && arrival.batch.raw->size() > 0;
+    });
 }
 
 bool Sequencer::empty() const {

@@ -23,6 +23,7 @@ public:
     /// The next in order, if it is decoded.
     std::optional<Arrival> pop();
     bool empty() const;
+    bool holdsMessagesOf(const Feed& feed) const;
     /// Waits for the batches that are being decoded ahead, and frees what they hold on the device.
     void dropDecoded();
 

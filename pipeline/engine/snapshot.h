@@ -22,6 +22,15 @@ enum class RunState : uint8_t {
     Failed,
 };
 
+/// Something that the form shows beneath a parameter, such as an input of the chosen model.
+struct Fact {
+    std::string param;
+    std::string label;
+    std::string text;
+
+    bool operator==(const Fact&) const = default;
+};
+
 struct StageStatus {
     std::vector<Diagnostic> diagnostics;
     bool runningOldSettings = false; ///< The stage has an error, or feeds a sink, so an edit has not applied.
@@ -32,12 +41,14 @@ struct StageStatus {
     std::shared_ptr<const Schema> schema; ///< Of a source that a run has read. May be null.
     /// Values that suit the input, by parameter, such as the payload's own time field.
     std::map<std::string, Param> proposals;
+    std::vector<Fact> facts;
 
     std::string ranOn; ///< A DeviceInfo::badge. Empty until it has run.
     std::string note;  ///< A few words on how it is doing: "keeps 80%", "8 groups · 0 late".
     int64_t rowsIn = 0;
     int64_t rowsOut = 0;
     int64_t lateRows = 0;
+    int64_t skippedRows = 0;        ///< To keep up with the newest.
     double rowsPerSecond = 0;       ///< On its output wire; into it if it has none.
     std::vector<float> recentRates; ///< The same for the last half minute, oldest first.
     double millisPerBatch = 0;

@@ -85,6 +85,56 @@ struct NumberData {
     bool alarmed() const { return value && ((above && *value > *above) || (below && *value < *below)); }
 };
 
+/// The latest picture of each key.
+struct FramesData {
+    struct Box {
+        double left = 0; ///< In pixels of the frame.
+        double top = 0;
+        double right = 0;
+        double bottom = 0;
+        std::string label;
+        double score = 0;
+        int64_t kind = 0; ///< The number of its class.
+    };
+    struct Frame {
+        std::string key;
+        std::string caption;
+        int32_t width = 0;
+        int32_t height = 0;
+        std::string pixels; ///< Red, green and blue bytes, row by row.
+        std::vector<Box> boxes;
+    };
+
+    std::vector<Frame> frames; ///< In order of key.
+    int64_t hiddenFrames = 0;
+};
+
+/// The channels of one tensor.
+struct MapsData {
+    struct Map {
+        std::string name;
+        std::vector<float> values; ///< Row by row.
+        float least = 0;
+        float greatest = 0;
+    };
+
+    int32_t width = 0;
+    int32_t height = 0;
+    std::vector<Map> maps;
+    int64_t hiddenMaps = 0;
+    bool oneScale = false; ///< All are shaded by the same range, and not each by its own.
+};
+
+/// How a model's scores are spread for each true answer.
+struct EvaluationData {
+    static constexpr int steps = 1'000;
+
+    // Entry `i` counts the scores from `i / steps` up to the next step. The last counts those of just 1.
+    std::vector<int64_t> positives;
+    std::vector<int64_t> negatives;
+    int threshold = steps / 2; ///< The first step that counts as yes.
+};
+
 struct ViewStyle {
     std::string unit{};
     bool log = false; ///< The axis of values, or of a histogram's counts.
@@ -103,7 +153,9 @@ struct ViewTerms {
 struct ViewData {
     std::string title;
     std::string valueLabel;
-    std::variant<TimeSeriesData, HistogramData, BarData, TableData, GridData, NumberData> content;
+    std::variant<TimeSeriesData, HistogramData, BarData, TableData, GridData, NumberData, FramesData,
+                 MapsData, EvaluationData>
+        content;
     ViewTerms terms{};
     ViewStyle style{};
 };

@@ -1,5 +1,7 @@
 #include "pipeline/engine/view_rows.h"
 
+#include "pipeline/engine/confusion.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -105,6 +107,40 @@ struct Rows {
     HostTable operator()(const NumberData& data) const {
         HostTable table = tableOf({{value, Type::Float64}});
         append(table, {numberOrNull(data.value.value_or(NAN))});
+        return table;
+    }
+    HostTable operator()(const FramesData& data) const {
+        HostTable table = tableOf({{"key", Type::String}, {"label", Type::String}, {"score", Type::Float64}});
+        for (const char* corner : {"x1", "y1", "x2", "y2"})
+            table.columns.emplace_back(corner, Type::Float64);
+        for (const FramesData::Frame& frame : data.frames)
+            for (const FramesData::Box& box : frame.boxes)
+                append(table, {Value::text(frame.key), Value::text(box.label), numberOrNull(box.score),
+                               Value::real(box.left), Value::real(box.top), Value::real(box.right),
+                               Value::real(box.bottom)});
+        return table;
+    }
+    HostTable operator()(const MapsData& data) const {
+        HostTable table = tableOf(
+            {{"channel", Type::String}, {"x", Type::Int64}, {"y", Type::Int64}, {"value", Type::Float64}});
+        for (const MapsData::Map& map : data.maps)
+            for (int64_t index = 0; index < std::ssize(map.values); ++index)
+                append(table, {Value::text(map.name), Value::integer(index % data.width),
+                               Value::integer(index / data.width), numberOrNull(map.values[index])});
+        return table;
+    }
+    HostTable operator()(const EvaluationData& data) const {
+        HostTable table =
+            tableOf({{"threshold", Type::Float64}, {"precision", Type::Float64}, {"recall", Type::Float64}});
+        for (const char* count : {"true_positives", "false_positives", "false_negatives", "true_negatives"})
+            table.columns.emplace_back(count, Type::Int64);
+        for (int step = 0; step < std::ssize(data.positives); ++step) {
+            const Confusion at(data, step);
+            append(table,
+                   {Value::real(static_cast<double>(step) / EvaluationData::steps),
+                    numberOrNull(at.precision()), numberOrNull(at.recall()), Value::integer(at.found),
+                    Value::integer(at.falseAlarms), Value::integer(at.missed), Value::integer(at.cleared)});
+        }
         return table;
     }
 };

@@ -1,6 +1,7 @@
 #include "pipeline/files/file_source.h"
 
 #include "pipeline/files/file_reader.h"
+#include "pipeline/files/picture_folder.h"
 #include "pipeline/formats/reading/message_formats.h"
 #include "pipeline/text/text.h"
 
@@ -94,6 +95,8 @@ namespace millrace {
 std::unique_ptr<Source> openFileSource(const std::filesystem::path& path, const SourceContext& context,
                                        TextFormat format) {
     try {
+        if (files::holdsPictures(context.folder / path))
+            return files::openPictures(context.folder / path, context.sample);
         return std::make_unique<files::FileSource>(path, context, format);
     } catch (const std::runtime_error& error) {
         throw std::runtime_error(fmt::format("Cannot read {}. {}", path.string(), error.what()));

@@ -1,6 +1,7 @@
 // CSV as RFC 4180 has it, with LF line ends. Null is an empty field, and an empty string is "".
 #include "pipeline/formats/output_file.h"
 #include "pipeline/formats/row_writer.h"
+#include "pipeline/text/tensor_text.h"
 #include "pipeline/text/text.h"
 
 #include <fmt/ranges.h>
@@ -56,6 +57,8 @@ void appendCell(std::string& text, const HostColumn& column, int32_t row, bool f
         return;
     if (column.type == Type::String || column.type == Type::List)
         appendText(text, column.text(row), forSpreadsheet);
+    else if (column.type == Type::Tensor)
+        appendText(text, tensorJson(column.text(row)), forSpreadsheet);
     else if (column.type == Type::Int64)
         text += fmt::format_int(column.integer(row)).c_str();
     else if (column.type == Type::Float64 && std::isfinite(column.real(row)))

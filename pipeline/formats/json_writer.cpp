@@ -1,5 +1,6 @@
 #include "pipeline/formats/output_file.h"
 #include "pipeline/formats/row_writer.h"
+#include "pipeline/text/tensor_text.h"
 #include "pipeline/text/text.h"
 
 #include <fmt/format.h>
@@ -24,6 +25,7 @@ void appendJson(std::string& text, const HostColumn& column, int32_t row) {
     case Type::String: appendJsonString(text, column.text(row)); break;
     case Type::Bytes: appendJsonString(text, toBase64(column.text(row))); break;
     case Type::List: text += column.text(row); break;
+    case Type::Tensor: text += tensorJson(column.text(row)); break;
     }
 }
 

@@ -31,7 +31,8 @@ NodePtr nodeOf(const Field& field) {
         return node(LogicalType::Timestamp(true, LogicalType::TimeUnit::MICROS), parquet::Type::INT64);
     case Type::String: return node(LogicalType::String(), parquet::Type::BYTE_ARRAY);
     case Type::Bytes: return node(LogicalType::None(), parquet::Type::BYTE_ARRAY);
-    case Type::List: break;
+    case Type::List:
+    case Type::Tensor: break;
     }
     return node(LogicalType::JSON(), parquet::Type::BYTE_ARRAY);
 }

@@ -13,7 +13,7 @@ using Json = nlohmann::ordered_json;
 std::string_view kindName(ParamKind kind) {
     constexpr std::array names{"text",       "choice",      "integer", "duration",   "topic",
                                "path",       "path",        "pattern", "expression", "expressions",
-                               "aggregates", "expressions", "columns"};
+                               "aggregates", "expressions", "columns", "names",      "filters"};
     return names.at(static_cast<size_t>(kind));
 }
 

@@ -36,7 +36,7 @@ const StageType* findStageType(std::string_view name) {
 }
 
 std::string_view categoryTitle(Category category) {
-    constexpr std::array titles{"Sources", "Shape", "Summarise", "Views", "Sinks"};
+    constexpr std::array titles{"Sources", "Shape", "Summarise", "Models", "Views", "Sinks"};
     return titles.at(static_cast<size_t>(category));
 }
 

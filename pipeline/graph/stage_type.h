@@ -11,7 +11,7 @@ namespace millrace {
 class Planning;
 class StagePlan;
 
-enum class Category : uint8_t { Source, Shape, Summarise, View, Sink };
+enum class Category : uint8_t { Source, Shape, Summarise, Model, View, Sink };
 
 enum class ParamKind : uint8_t {
     Text,
@@ -27,6 +27,8 @@ enum class ParamKind : uint8_t {
     Aggregates,  ///< Likewise, and may call aggregates.
     Moving,      ///< Likewise, and may call the functions of Rolling.
     Columns,     ///< A list of column names.
+    Names,       ///< A list of anything else.
+    Filters,     ///< A list that parseFilters() reads.
 };
 
 struct ParamType {

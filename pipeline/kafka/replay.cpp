@@ -1,5 +1,6 @@
 #include "pipeline/kafka/replay.h"
 
+#include "kernels/rows/calendar.h"
 #include "pipeline/files/message_fields.h"
 #include "pipeline/files/pace.h"
 #include "pipeline/files/saved_record.h"
@@ -38,7 +39,7 @@ bool suggestsTime(Datum value) {
 class Replay {
 public:
     Replay(const std::filesystem::path& path, const ReplayOptions& options)
-        : options_(options), pace_(options.speed) {
+        : options_(options), pace_(options.rate > 0 ? options.rate : options.speed) {
         try {
             source_ = openFileSource(path, {.stop = options.stop},
                                      options.records ? TextFormat::Lines : options.format);
@@ -141,8 +142,10 @@ private:
             return reading.fault;
         if (options_.records)
             return files::addSavedRecord(reading.root, made_);
-        made_.add(0, 0, noTime, std::nullopt,
-                  batch_.formats ? std::string_view(toJson(reading.root)) : batch_.value(row));
+        if (batch_.formats)
+            made_.add(0, 0, noTime, std::nullopt, toJson(reading.root));
+        else
+            made_.addFrom(batch_, row);
         return std::nullopt;
     }
 
@@ -173,9 +176,11 @@ private:
             message.time = recordTime(files::fieldAt(reading, options_.timeField));
             if (message.time == noTime)
                 ++result_.withoutTime;
-            else
+            else if (options_.rate == 0)
                 waitUntil(pace_.due(message.time), producer, share);
         }
+        if (options_.rate > 0)
+            waitUntil(pace_.due(rows::microsPerSecond * sent_++), producer, share);
         if (!options_.stop.stop_requested())
             producer.send(message);
         options_.onProgress(producer.confirmed(), share);
@@ -199,6 +204,7 @@ private:
     MessageReader reader_;
     RawBatch made_;
     Pace pace_;
+    int64_t sent_ = 0;
     ReplayResult result_;
 };
 

@@ -27,6 +27,7 @@ struct ReplayOptions {
     TextFormat format = TextFormat::Auto;
     bool records = false; ///< Each line is a whole record, as `millrace tail` writes it.
     bool mayCreate = true;
+    double rate = 0; ///< Messages a second, in place of `speed`. 0 makes no pauses.
     /// Called often. The share of the file is from 0 to 1, and 0 throughout for a pipe.
     std::function<void(int64_t confirmed, double share)> onProgress = [](int64_t, double) {};
 };

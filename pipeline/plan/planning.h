@@ -27,6 +27,7 @@ struct Findings {
     Needs reads;
     Needs tableReads; ///< Of the input at StageType::tablePort.
     std::shared_ptr<const MatchPreview> preview;
+    std::vector<Fact> facts;
     std::vector<Schema::Entry> learned;
     bool readsUnseenField = false;
 };
@@ -80,6 +81,8 @@ public:
     void showPreview(MatchPreview preview) {
         findings_.preview = std::make_shared<const MatchPreview>(std::move(preview));
     }
+
+    void showFact(Fact fact) { findings_.facts.push_back(std::move(fact)); }
 
     /// Offers a value for the form. Do this first, so that an incomplete stage has its proposals.
     void propose(const std::string& param, Param value) { findings_.proposals[param] = std::move(value); }

@@ -1,5 +1,7 @@
 #include "pipeline/plan/shape.h"
 
+#include "pipeline/plan/tensor_facts.h"
+
 #include <algorithm>
 
 namespace millrace {
@@ -18,6 +20,7 @@ void Shape::put(const Field& field) {
     if (identity && std::ranges::count(*identity, field.name) > 0)
         identity.reset();
     computed.insert(field.name);
+    std::erase_if(tensors, [&](const auto& facts) { return facts->name == field.name; });
     std::erase_if(hidden, [&](const Field& other) { return other.name == field.name; });
     std::vector<Field>& fields = field.name.starts_with('_') ? hidden : columns;
     if (const auto same = std::ranges::find(fields, field.name, &Field::name); same != fields.end())

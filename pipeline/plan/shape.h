@@ -7,6 +7,8 @@
 
 namespace millrace {
 
+struct TensorFacts;
+
 /// What a wire carries, as far as planning can know.
 struct Shape {
     std::vector<Field> columns; ///< What sinks write and tables show.
@@ -27,6 +29,8 @@ struct Shape {
     /// Columns that a stage computed. What the message had beneath such a name no longer belongs to it.
     std::set<std::string> computed;
     bool partlyUnread = false;
+    /// What is known of the columns of tensors, in the order in which they were made.
+    std::vector<std::shared_ptr<const TensorFacts>> tensors{};
 
     /// Whether a source above has yet to show a message, so that no name can be called unknown.
     bool unread() const {

@@ -11,15 +11,18 @@ struct Batch {
     std::optional<Table> rows; ///< New rows, or a whole snapshot. Absent if there is nothing new.
     /// Where the source's partitions stand once these rows are in. Empty unless the source took the step.
     std::span<const PartitionProgress> partitions;
-    int64_t now = 0;       ///< By the engine's Clock, when the source took the step.
-    bool partial = false;  ///< More of the same raw batch follows, so `partitions` are ahead of the rows.
-    bool finished = false; ///< The last step of a bounded source.
-    bool refresh = false;  ///< Snapshots and views are wanted.
-    bool eager = false;    ///< A snapshot is wanted after each change, since rows are looked up in it.
-    bool again = false;    ///< With `refresh`: a new stage wants the latest snapshot, even if it was sent.
-    bool repeated = false; ///< `rows` is a snapshot that was sent before.
-    bool closing = false;  ///< The run is over, finished or not.
-    Coverage coverage{};   ///< The messages that the source took in this step.
+    int64_t now = 0;        ///< By the engine's Clock, when the source took the step.
+    bool partial = false;   ///< More of the same raw batch follows, so `partitions` are ahead of the rows.
+    bool finished = false;  ///< The last step of a bounded source.
+    bool refresh = false;   ///< Snapshots and views are wanted.
+    bool eager = false;     ///< A snapshot is wanted after each change, since rows are looked up in it.
+    bool again = false;     ///< With `refresh`: a new stage wants the latest snapshot, even if it was sent.
+    bool repeated = false;  ///< `rows` is a snapshot that was sent before.
+    bool closing = false;   ///< The run is over, finished or not.
+    Coverage coverage{};    ///< The messages that the source took in this step.
+    bool overtaken = false; ///< See FedBatch::overtaken.
+    /// The rows in which a Detect above has looked for boxes, also those that have none.
+    std::optional<Table> frames{};
 
     // Provisional rows: what the windows that are still open would give if they closed now.
     bool openWanted = false;   ///< A view below the stage draws them.
@@ -59,6 +62,8 @@ struct StageContext {
     std::span<const StageSpec> sources; ///< For a sink, where the rows come from.
     /// For a stage with several inputs, what came at each, or null where the step does not reach it.
     std::span<const Batch* const> ports{};
+    std::vector<Problem>* problems =
+        nullptr; ///< Takes the messages that the stage could not use. May be null.
 };
 
 /// How a stage that summarises rows puts them into groups, so that a result can be traced back to them.

@@ -10,9 +10,12 @@ GeneratorType machines();
 GeneratorType webLogs();
 GeneratorType clicks();
 GeneratorType vibration();
+GeneratorType payments();
+GeneratorType camera();
 
 std::span<const GeneratorType> generatorTypes() {
-    static const std::array types{sensors(), machineInfo(), machines(), webLogs(), clicks(), vibration()};
+    static const std::array types{sensors(), machineInfo(), machines(), webLogs(),
+                                  clicks(),  vibration(),   payments(), camera()};
     return types;
 }
 

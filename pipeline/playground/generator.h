@@ -37,6 +37,8 @@ struct GeneratorType {
     /// Messages a second, whatever the playground's rate, since its story depends on that. 0 follows the
     /// playground.
     double ownRate = 0;
+    /// With a rate of its own, it starts with this much of its past, so that its story shows at once.
+    double backlogSeconds = 60;
 };
 
 /// Each is defined by a file in generators/.

@@ -18,9 +18,6 @@ using kafka::Steady;
 constexpr int32_t brokerCount = 3;
 /// So that a reader that starts at once finds something.
 constexpr double firstMessages = 1000;
-/// The topics with a rate of their own start with this much of their past, so that their stories show at
-/// once.
-constexpr int64_t backlogMicros = 60'000'000;
 /// After a longer stall, such as a suspended laptop, the messages that were due are not made up for.
 constexpr int64_t longestCatchUpMicros = 1'000'000;
 
@@ -54,8 +51,8 @@ public:
         const int64_t now = kafka::wallMicros();
         for (Feed& feed : feeds_) {
             const double seconds = std::min(firstMessages / std::max(rate.load(), 1.0), 1.0);
-            const int64_t backlog =
-                feed.type.ownRate > 0 ? backlogMicros : static_cast<int64_t>(seconds * 1e6);
+            const auto backlog =
+                static_cast<int64_t>((feed.type.ownRate > 0 ? feed.type.backlogSeconds : seconds) * 1e6);
             feed.written = now - (rate > 0 ? backlog : 0);
 
             write(feed, {});

@@ -1,5 +1,6 @@
 #include "pipeline/plan/planning.h"
 #include "pipeline/plan/table_tools.h"
+#include "pipeline/plan/tensor_facts.h"
 
 #include <algorithm>
 
@@ -38,9 +39,16 @@ public:
         planning.forEachExpression("select", [&](NamedExpr entry) {
             if (mentions(entry.expr, fused))
                 closeProgram();
+            const TensorFacts* known =
+                entry.expr.kind == Expr::Kind::Column ? factsOf(output, entry.expr.name) : nullptr;
+            std::optional<TensorFacts> copied = known != nullptr ? std::optional(*known) : std::nullopt;
             make({entry.name, typeOf(entry.expr, [&](const Expr& column) {
                       return inputTypes[column.name] = scope(column);
                   })});
+            if (copied) {
+                copied->name = entry.name;
+                describeTensor(output, std::move(*copied));
+            }
             fused.push_back(std::move(entry));
         });
         closeProgram();

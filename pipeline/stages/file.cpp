@@ -38,9 +38,11 @@ StageType file() {
         .title = "File",
         .category = Category::Source,
         .rank = 1,
-        .summary = "Reads a file of JSON, CSV, TSV, Parquet, Avro or lines of text.",
-        .help = "The file may be gzipped. Each line or row is a message of partition 0, whose _offset is its "
-                "number. _key is null, and so is _time unless a field is named for it.",
+        .summary = "Reads a file of JSON, CSV, TSV, Parquet, Avro or lines of text, or a folder of images.",
+        .help =
+            "The file may be gzipped. Each line or row is a message of partition 0, whose _offset is its "
+            "number. _key is null, and so is _time unless a field is named for it. A folder gives each of "
+            "its JPEG and PNG files as a message, with its name in header('file').",
         .inputs = 0,
         .output = Output::Rows,
         .params =

@@ -47,8 +47,8 @@ private:
     int shownColumn(const Planning& planning, const std::string& param, const std::string& name) const {
         const auto found = std::ranges::find_if(
             fields_, [&](const Field& field) { return field.name == name || quoteName(field.name) == name; });
-        if (found != fields_.end() && found->type == Type::List)
-            planning.fail(param, "A list has no order and no sum.");
+        if (found != fields_.end() && found->type >= Type::List)
+            planning.fail(param, "A list or a tensor has no order and no sum.");
         if (found == fields_.end() && (!planning.input().messages || planning.has("columns")))
             planning.fail(param, "The table has no column " + name + ".");
         return found == fields_.end() ? -1 : static_cast<int>(found - fields_.begin());

@@ -25,8 +25,8 @@ public:
         : input_(planning.input()), keys_(planning, "by"), limit_(planning),
           count_(planning.integer("n", 1, 1'000'000)), largest_(planning.text("order") == "largest") {
         const Expr value = planning.expression("value").expr;
-        if (typeOf(value, planning.scope()) == Type::List)
-            planning.fail("value", "A list has no order.");
+        if (typeOf(value, planning.scope()) >= Type::List)
+            planning.fail("value", "A list or a tensor has no order.");
         value_ = Projection({{"v", value}}, planning.scope());
         reads_ = planning.reads();
         output = input_;

@@ -1,4 +1,5 @@
 #include "pipeline/plan/table_tools.h"
+#include "pipeline/plan/tensor_facts.h"
 #include "pipeline/stages/state/held_rows.h"
 #include "pipeline/stages/state/limit.h"
 #include "pipeline/text/text.h"
@@ -58,6 +59,12 @@ Shape mergedShape(const std::vector<Shape>& inputs) {
     }
     if (schema)
         shape.schema = std::make_shared<const Schema>(*schema);
+    for (const auto& facts : inputs[0].tensors)
+        if (std::ranges::all_of(inputs, [&](const Shape& input) {
+                const TensorFacts* own = factsOf(input, facts->name);
+                return own != nullptr && own->type == facts->type && own->framing == facts->framing;
+            }))
+            shape.tensors.push_back(facts);
     return shape;
 }
 

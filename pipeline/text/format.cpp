@@ -1,4 +1,5 @@
 #include "kernels/rows/base64.h"
+#include "pipeline/text/tensor_text.h"
 #include "pipeline/text/text.h"
 
 #include <fmt/format.h>
@@ -44,6 +45,7 @@ std::string formatValue(const Value& value) {
     case Type::Float64: return formatReal(std::get<double>(value.data));
     case Type::Timestamp: return formatTimestamp(std::get<int64_t>(value.data));
     case Type::Bytes: return toBase64(std::get<std::string>(value.data));
+    case Type::Tensor: return tensorSummary(std::get<std::string>(value.data));
     default: return std::get<std::string>(value.data);
     }
 }

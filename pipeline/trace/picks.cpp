@@ -87,7 +87,7 @@ std::string rowCondition(const ViewData& view, int32_t row) {
     std::vector<std::string> parts;
     const int added = std::get<TableData>(view.content).shareColumn;
     for (const HostColumn& column : std::span(rows.columns).first(added < 0 ? rows.columns.size() : added))
-        if (byKeys ? std::ranges::count(*keys, column.name) > 0 : column.type != Type::List)
+        if (byKeys ? std::ranges::count(*keys, column.name) > 0 : column.type < Type::List)
             parts.push_back(sqlEquals(quoteName(column.name), column.value(row)));
     return parts.empty() ? "true" : fmt::format("{}", fmt::join(parts, " and "));
 }

@@ -56,6 +56,24 @@ class ProduceTablesBrokerTest : public QObject {
 private Q_SLOTS:
     void initTestCase() { MILLRACE_REQUIRE_BROKER(); }
 
+    void sendsAFolderOfFramesInOrderAndAtItsRate() {
+        const Folder frames;
+        for (const std::string name : {"f10.png", "f9.jpg", "f1.jpeg", "notes.txt"})
+            frames.write(name, "\xFF" + name);
+        const std::string topic = createTopic("frames", 3);
+        const ProgramResult result = onBroker("produce", topic, {frames.path().c_str(), "--rate", "5"});
+        MILLRACE_CONTAINS(result.err, "Wrote 3 messages");
+        MILLRACE_CONTAINS(result.err, "1 entry is left out");
+        const QString key = frames.path().filename().c_str();
+        const QStringList sent = contentOf(topic);
+        QCOMPARE(contentOf(topic, false),
+                 QStringList({key + " ÿf1.jpeg file=f1.jpeg", key + " ÿf9.jpg file=f9.jpg",
+                              key + " ÿf10.png file=f10.png"}));
+        // A slow machine can only make the pauses longer.
+        QVERIFY(sent[2].section(' ', -1).toLongLong() - sent[0].section(' ', -1).toLongLong() >= 300);
+        MILLRACE_CONTAINS(onBroker("produce", topic, {Folder().path().c_str()}).err, "no .jpg or .png file");
+    }
+
     void sendsRowsAsObjectsWithKeysAndTimes() {
         const std::string topic = createTopic("csv", 1, keepForEver_);
         const QString file = folder_.write("in.csv", csv);

@@ -1,3 +1,7 @@
 add_executable(history_bench history_bench.cpp)
 target_link_libraries(history_bench PRIVATE millrace_ui)
 add_dependencies(millrace_tests history_bench)
+
+add_executable(playground_sample playground_sample.cpp)
+target_link_libraries(playground_sample PRIVATE millrace_pipeline)
+add_dependencies(millrace_tests playground_sample)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/cpu/cpu_device.h"
+#include "tests/kernels/faulty_tensors.h"
 
 namespace millrace::test {
 
@@ -41,6 +42,7 @@ public:
         return fault_ == "fourier" ? cpu_->fourier(cpu_->repeat(input, 2).columns[0], size, frames) : bins;
     }
     bool hasFourier() const override { return true; }
+    TensorUnit& tensors() override { return tensors_; }
     std::unique_ptr<KeyedScan> makeScan(const ScanRule& rule) override {
         ScanRule slower = rule;
         slower.weight /= fault_ == "scan" ? 2 : 1;
@@ -102,6 +104,8 @@ private:
 
     std::string fault_;
     std::shared_ptr<Device> cpu_ = makeCpuDevice();
+    cpu::Workers workers_{1};
+    FaultyTensors tensors_{fault_, workers_};
     DeviceInfo info_{"cuda", "Test card", "GPU"};
 };
 

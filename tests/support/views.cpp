@@ -43,6 +43,11 @@ struct Speller {
     std::string operator()(const NumberData& data) const {
         return data.value ? fmt::format("{}{}\n", *data.value, data.alarmed() ? "!" : "") : "null\n";
     }
+    /// Pictures, maps and evaluations, by the rows that they export.
+    template <class Other>
+    std::string operator()(const Other& data) const {
+        return (*this)(TableData{rowsOfView({.content = data})});
+    }
     std::string operator()(const TableData& data) const {
         std::string text;
         for (int32_t row = 0; row < data.rows.rows; ++row)

@@ -4,6 +4,8 @@
 #include "pipeline/formats/readable_text.h"
 #include "pipeline/formats/reading/datum_text.h"
 #include "pipeline/formats/row_writer.h"
+#include "pipeline/images/picture.h"
+#include "ui/panels/figures.h"
 
 #include <QCoreApplication>
 #include <QDateTime>
@@ -115,6 +117,9 @@ TextCell readingCell(const Reading& reading, bool isKey) {
                 Words::tr("The value is null, which deletes the key from a compacted topic.")};
     if (reading.encoding == Encoding::Empty)
         return {Words::tr("empty"), Tone::Absent, Words::tr("Zero bytes, but not null.")};
+    if (reading.root.kind() == DatumKind::Bytes && EncodedPicture::recognises(reading.root.text()))
+        return {Words::tr("image, %1").arg(bytesText(static_cast<double>(reading.root.text().size()))),
+                Tone::Bytes, Words::tr("Select the message to see it.")};
     // A line of CSV reads better than its columns.
     const auto line = reading.encoding == Encoding::Csv ? reading.root.find(bareValueName) : std::nullopt;
     TextCell cell = plainCell(line.value_or(reading.root));

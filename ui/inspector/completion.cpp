@@ -110,7 +110,7 @@ void rank(Completion& completion, const std::vector<Candidate>& candidates, cons
 } // namespace
 
 bool takesColumns(const ParamType& param) {
-    return param.kind == ParamKind::Expression || param.isList();
+    return param.kind == ParamKind::Expression || (param.isList() && param.kind <= ParamKind::Columns);
 }
 
 Completion complete(const ParamType& param, const Vocabulary& vocabulary, const QString& text, int cursor,

@@ -2,6 +2,7 @@
 
 #include "ui/document/document.h"
 #include "ui/inspector/code_edit.h"
+#include "ui/inspector/filter_editor.h"
 #include "ui/inspector/number_dragger.h"
 #include "ui/theme/icons.h"
 
@@ -44,16 +45,6 @@ public:
     }
 
 private:
-    bool eventFilter(QObject* /*watched*/, QEvent* event) override {
-        if (event->type() == QEvent::FocusIn)
-            Q_EMIT focused();
-        // Scrolling the form past the box must not change it.
-        if (event->type() != QEvent::Wheel)
-            return false;
-        event->ignore();
-        return true;
-    }
-
     QComboBox* box_;
 };
 
@@ -229,6 +220,8 @@ private:
 ParamEditor* ParamEditor::create(const Binding& binding, bool wide, QWidget* parent) {
     if (binding.param.kind == ParamKind::Choice)
         return new ChoiceEditor(binding, new QComboBox(parent));
+    if (binding.param.kind == ParamKind::Filters)
+        return createFilterEditor(binding, parent);
     const bool lines = wide && binding.param.isList();
     return new TextEditor(binding, new CodeEdit(lines, parent), lines ? "\n" : ", ");
 }
@@ -237,6 +230,15 @@ ParamEditor::ParamEditor(Binding binding, QWidget* widget) : QObject(widget), bi
     widget->setObjectName(QString::fromStdString(param().name));
     widget->setAccessibleName(QString::fromStdString(param().label));
     widget->setAccessibleDescription(QString::fromStdString(param().help));
+}
+
+bool ParamEditor::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() == QEvent::FocusIn)
+        Q_EMIT focused();
+    if (event->type() != QEvent::Wheel)
+        return false;
+    event->ignore();
+    return true;
 }
 
 QWidget* ParamEditor::widget() const {

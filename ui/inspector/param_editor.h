@@ -43,6 +43,9 @@ protected:
     /// The document's value, as the kind of parameter wants it.
     Param value() const;
     void apply(Param value);
+    /// For the controls that it watches: reports their focus, and keeps scrolling the form from changing
+    /// them.
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
     Binding binding;
 };

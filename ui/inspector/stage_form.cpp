@@ -38,7 +38,7 @@ std::vector<ParamType> paramsOf(const StageSpec& stage) {
 bool isWide(const std::vector<ParamType>& params, const ParamType& param) {
     if (param.kind == ParamKind::Expressions)
         return param.name == "select" && &param == params.data();
-    return param.callsAggregates() || param.kind == ParamKind::Pattern ||
+    return param.callsAggregates() || param.kind == ParamKind::Pattern || param.kind == ParamKind::Filters ||
            (param.kind == ParamKind::Expression && params.size() == 1);
 }
 
@@ -151,7 +151,7 @@ void StageForm::showStatus(const StageStatus& status) {
     vocabulary_.columns = status.inputColumns;
     if (preview_ != nullptr)
         preview_->showPreview(status.preview);
-    Verdict verdict{status.diagnostics, status.proposals, status.runningOldSettings};
+    Verdict verdict{status.diagnostics, status.proposals, status.runningOldSettings, status.facts};
     if (verdictShown_ && verdict == verdict_)
         return;
     for (const Row& row : rows_)
@@ -189,6 +189,9 @@ void StageForm::showVerdict() {
         rest.erase(others.begin(), others.end());
 
         std::vector<Notes::Note> notes = notesFor(own);
+        for (const Fact& fact : verdict_.facts)
+            if (fact.param == param.name)
+                notes.push_back({QString::fromStdString(fact.label + ' ' + fact.text).trimmed(), "muted"});
         const auto proposal = verdict_.proposals.find(param.name);
         const std::string given = stage ? stage->text(param.name) : std::string();
         const bool wrong = std::ranges::any_of(own, isError);

@@ -41,6 +41,7 @@ private:
         std::vector<Diagnostic> diagnostics;
         std::map<std::string, Param> proposals;
         bool runningOldSettings = false;
+        std::vector<Fact> facts{};
 
         bool operator==(const Verdict&) const = default;
     };

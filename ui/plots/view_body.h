@@ -62,5 +62,8 @@ ViewBody barBody(Legend* legend);
 ViewBody tableBody(Legend* legend);
 ViewBody gridBody(Legend* legend);
 ViewBody numberBody(Legend* legend);
+ViewBody framesBody(Legend* legend);
+ViewBody mapsBody(Legend* legend);
+ViewBody evaluationBody(Legend* legend);
 
 } // namespace millrace

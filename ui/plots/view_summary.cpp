@@ -1,5 +1,6 @@
 #include "ui/plots/view_summary.h"
 
+#include "pipeline/engine/confusion.h"
 #include "pipeline/text/text.h"
 
 #include <fmt/format.h>
@@ -67,6 +68,27 @@ std::string linesOf(const GridData& grid) {
 std::string linesOf(const NumberData& number) {
     return number.value ? fmt::format("  {:.8g}{}\n", *number.value, number.alarmed() ? ", in alarm" : "")
                         : "";
+}
+
+std::string linesOf(const FramesData& data) {
+    std::string text;
+    for (const FramesData::Frame& frame : data.frames)
+        text += fmt::format("  {} × {} pixels, {} boxes {}\n", frame.width, frame.height, frame.boxes.size(),
+                            frame.caption);
+    return text;
+}
+
+std::string linesOf(const MapsData& data) {
+    return data.maps.empty()
+               ? ""
+               : fmt::format("  {} maps of {} × {}\n", data.maps.size(), data.width, data.height);
+}
+
+std::string linesOf(const EvaluationData& data) {
+    const Confusion at(data, data.threshold);
+    return at.total() == 0 ? ""
+                           : fmt::format("  precision {:.3f}, recall {:.3f}, AUC {:.3f} over {} rows\n",
+                                         at.precision(), at.recall(), areaUnderRoc(data), at.total());
 }
 
 } // namespace

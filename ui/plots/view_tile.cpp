@@ -1,6 +1,7 @@
 // What a tile shows. Its menu and its dragging are in view_tile_input.cpp.
 #include "ui/plots/view_tile.h"
 
+#include "pipeline/engine/confusion.h"
 #include "ui/browser/controls.h"
 #include "ui/panels/labels.h"
 #include "ui/panels/placeholder.h"
@@ -25,6 +26,9 @@ struct BodyFor {
     ViewBody operator()(const TableData&) const { return tableBody(legend); }
     ViewBody operator()(const GridData&) const { return gridBody(legend); }
     ViewBody operator()(const NumberData&) const { return numberBody(legend); }
+    ViewBody operator()(const FramesData&) const { return framesBody(legend); }
+    ViewBody operator()(const MapsData&) const { return mapsBody(legend); }
+    ViewBody operator()(const EvaluationData&) const { return evaluationBody(legend); }
 };
 
 struct IsEmpty {
@@ -37,6 +41,9 @@ struct IsEmpty {
     bool operator()(const TableData& data) const { return data.rows.rows == 0; }
     bool operator()(const GridData& data) const { return data.cells.empty(); }
     bool operator()(const NumberData&) const { return false; }
+    bool operator()(const FramesData& data) const { return data.frames.empty(); }
+    bool operator()(const MapsData& data) const { return data.maps.empty(); }
+    bool operator()(const EvaluationData& data) const { return Confusion(data, 0).total() == 0; }
 };
 
 } // namespace

@@ -30,8 +30,7 @@ void ViewTile::fillMenu() {
         onPlot(tr("Show &all, and follow live"), [](PlotControls& plot) { plot.follow(); });
         menu_->addSeparator();
     }
-    if (shown_ && !std::holds_alternative<TableData>(shown_->content) &&
-        !std::holds_alternative<NumberData>(shown_->content)) {
+    if (shown_ && body_.plot != nullptr) {
         QAction* log = menu_->addAction(tr("Lo&g scale"), this,
                                         [this](bool on) { Q_EMIT paramChosen("scale", on ? "log" : ""); });
         log->setCheckable(true);

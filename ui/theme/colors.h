@@ -32,7 +32,7 @@ struct Colors {
     QColor warning;
     QColor error;
 
-    std::array<QColor, 5> categories; ///< In the order of Category.
+    std::array<QColor, 6> categories; ///< In the order of Category.
     /// Differ in lightness as well as hue, so that they stay apart for colour-blind readers.
     std::array<QColor, 8> seriesColors;
 

@@ -58,7 +58,8 @@ private:
 void selectSummary(Document& document) {
     for (const StageSpec& stage : document.pipeline().stages) {
         const StageType* type = findStageType(stage.type);
-        if (type != nullptr && type->category == Category::Summarise)
+        if (type != nullptr &&
+            (type->category == Category::Summarise || stage.type == "onnx" || stage.type == "convolve"))
             return document.select({.stages = {stage.id}});
     }
 }

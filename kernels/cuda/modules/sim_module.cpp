@@ -1,9 +1,44 @@
 #include "kernels/cpu/fourier.h"
+#include "kernels/cpu/tensors.h"
 #include "kernels/cuda/cuda_device.h"
 #include "kernels/cuda/expr/nvrtc.h"
 
 namespace millrace::cuda {
 namespace {
+
+/// The libraries are machine code, which cannot be interpreted, so their work is done on the host.
+class SimulatedTensors final : public Tensors {
+public:
+    using Tensors::Tensors;
+
+    Dense convolve(const Dense& input, const Convolution& layer) override {
+        return toDevice(host_.convolve(toHost(input), layer));
+    }
+    Dense activate(const Dense& input, Activation function) override {
+        return toDevice(host_.activate(toHost(input), function));
+    }
+    Dense pool(const Dense& input, const Pooling& layer) override {
+        return toDevice(host_.pool(toHost(input), layer));
+    }
+    Buffer multiply(const Gemm& product) override {
+        Gemm fetched = product;
+        fetched.a = read(product.a);
+        fetched.b = read(product.b);
+        return toDevice({.values = host_.multiply(fetched)}).values;
+    }
+    bool hasLayers() const override { return true; }
+    bool hasMultiply() const override { return true; }
+    std::optional<NativeGpu> gpu() override { return std::nullopt; }
+
+private:
+    Dense toHost(const Dense& block) { return {block.type, block.rows, read(block.values)}; }
+    Dense toDevice(const Dense& block) {
+        return {block.type, block.rows, write({block.values.as<std::byte>(), block.values.bytes()})};
+    }
+
+    cpu::Workers workers_{1};
+    cpu::Tensors host_{{}, workers_};
+};
 
 class SimulatedDevice final : public CudaDevice {
 public:
@@ -26,9 +61,11 @@ public:
         return upload({bins.rows, {bins}}).columns[0];
     }
     bool hasFourier() const override { return cpu::Fourier::available(); }
+    TensorUnit& tensors() override { return simulated_; }
 
 private:
     cpu::Fourier onHost_;
+    SimulatedTensors simulated_{context()};
 };
 
 class SimulatorModule final : public DeviceModule {

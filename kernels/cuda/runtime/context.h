@@ -24,6 +24,7 @@ public:
     Context(const GpuOptions& options, CodeFormat codeFormat);
 
     Gpu& gpu() const { return *gpu_; }
+    std::shared_ptr<Gpu> sharedGpu() const { return gpu_; }
     cudaStream_t stream() const { return gpu_->compute(); }
     /// 75 for compute capability 7.5.
     int capability() const { return capability_; }

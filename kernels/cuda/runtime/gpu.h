@@ -16,6 +16,7 @@ public:
     explicit Gpu(int index);
     ~Gpu();
 
+    int index() const { return index_; }
     /// Every kernel runs here, so memory that kernels have used can be handed to later ones at once.
     cudaStream_t compute() const { return compute_.get(); }
     /// Copies to the device, which overlap the kernels that are already queued.

@@ -21,6 +21,7 @@ constexpr std::array facts{
     TypeFacts{SqlType::String, Type::String, "a string"},
     TypeFacts{SqlType::Bytes, Type::Bytes, "bytes"},
     TypeFacts{SqlType::List, Type::List, "a list"},
+    TypeFacts{SqlType::Tensor, Type::Tensor, "a tensor"},
     TypeFacts{SqlType::Interval, Type::Int64, "an interval"},
     TypeFacts{SqlType::Months, Type::Int64, "an interval of months"},
 };

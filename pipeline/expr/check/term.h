@@ -14,6 +14,7 @@ enum class SqlType : uint8_t {
     String,
     Bytes,
     List,
+    Tensor,
     Interval, ///< Held as microseconds. Counts as its seconds wherever a number is wanted.
     Months,   ///< Has no fixed length, so it can only move a timestamp.
 };

@@ -1,5 +1,6 @@
 #include "pipeline/stages/sink/sink_plan.h"
 
+#include "pipeline/text/tensor_text.h"
 #include "pipeline/text/text.h"
 
 #include <unordered_map>
@@ -9,6 +10,14 @@ namespace millrace::stages {
 namespace {
 
 constexpr int64_t microsBetweenSnapshots = 1'000'000;
+
+/// Every format writes a tensor as it would the list of its numbers.
+HostColumn asLists(const HostColumn& tensors) {
+    HostColumn lists(tensors.name, Type::List, tensors.rows);
+    for (int32_t row = 0; row < tensors.rows; ++row)
+        lists.append(tensors.isNull(row) ? Value::null() : Value::text(tensorJson(tensors.text(row))));
+    return lists;
+}
 
 } // namespace
 
@@ -80,6 +89,9 @@ HostTable SinkPlan::fetch(const Table& rows, Device& device) const {
     if (lastColumn && known.rows.capacity > 0)
         known.columns.push_back(lastColumn->run(device, rows).columns[0]);
     HostTable table = known.rows.capacity > 0 ? device.download(known) : HostTable{};
+    for (HostColumn& column : table.columns)
+        if (column.type == Type::Tensor)
+            column = asLists(column);
     for (size_t index = 0; index < input_.columns.size(); ++index) {
         if (index < table.columns.size() && table.columns[index].name == input_.columns[index].name)
             continue;

@@ -26,6 +26,8 @@ protected:
     virtual void add(State& state, const Table& rows, Device& device) const = 0;
     /// For a plan that sets `drawsOpenRows`. `rows` is null if no window is open.
     virtual void replaceOpen(State& /*state*/, const Table* /*rows*/, Device& /*device*/) const {}
+    /// See Batch::frames. They come before the rows of the same step.
+    virtual void addFrames(State& /*state*/, const Table& /*frames*/, Device& /*device*/) const {}
     /// Also sets the state's note.
     virtual decltype(ViewData::content) draw(State& state, Device& device) const = 0;
 
@@ -38,6 +40,8 @@ private:
         if (batch.rows) {
             if (snapshots_)
                 state = State();
+            if (batch.frames)
+                addFrames(state, *batch.frames, device);
             add(state, *batch.rows, device);
             state.changed = true;
         }

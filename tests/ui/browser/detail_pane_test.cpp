@@ -1,9 +1,12 @@
 #include "pipeline/expr/expr.h"
+#include "pipeline/images/picture.h"
+#include "pipeline/text/text.h"
 #include "tests/support/kafka_reading.h"
 #include "tests/support/test.h"
 #include "tests/ui/browser/browser_rig.h"
 #include "ui/browser/detail/detail_pane.h"
 #include "ui/browser/detail/message_tree.h"
+#include "ui/browser/detail/picture_view.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -52,6 +55,21 @@ private Q_SLOTS:
             QStringList({" id | 9007199254740993", " a | 3.0", " b | 0.10", " s | \"12.5\"", " n | null"}));
         const QAbstractItemModel* model = rig.pane->tree()->model();
         MILLRACE_CONTAINS(model->index(1, 1, model->index(2, 0)).data(Qt::ToolTipRole).toString(), "float");
+    }
+
+    void previewsAnImage() {
+        const Rig rig;
+        const auto* view = rig.pane->findChild<PictureView*>();
+        const std::string jpeg = encodeJpeg(std::vector<uint8_t>(size_t{3} * 16 * 8, 200).data(), 16, 8, 100);
+        rig.pane->showMessages({messageOf(jpeg)});
+        QTRY_COMPARE(view->accessibleDescription(), "JPEG, 16 × 8");
+        QCOMPARE(view->image().pixelColor(3, 3), QColor(200, 200, 200));
+        rig.pane->showMessages({messageOf(R"({"a":[{"photo":")" + toBase64(jpeg) + R"("}]})")});
+        QTRY_COMPARE(view->accessibleDescription(), "photo: JPEG, 16 × 8");
+        rig.pane->showMessages({messageOf(jpeg.substr(0, 100))});
+        QTRY_VERIFY(view->accessibleDescription().startsWith("The JPEG cannot be decoded."));
+        rig.pane->showMessages({messageOf(numbers)});
+        QVERIFY(!view->isVisible());
     }
 
     void showsEveryHeaderInOrder() {

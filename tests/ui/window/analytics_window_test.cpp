@@ -53,6 +53,10 @@ private Q_SLOTS:
         QTest::newRow("weblogs") << "weblogs" << "burst" << "· [1-9] raised";
         QTest::newRow("clickstream") << "clickstream" << "once" << "^[1-9]\\d\\d dropped";
         QTest::newRow("bearing") << "bearing" << "failing" << "^1 active";
+        QTest::newRow("fraud: alerts reach their topic") << "fraud" << "alerts" << "^[1-9]\\d+ confirmed";
+        QTest::newRow("fraud: it learns") << "fraud" << "learning" << "^AUC 0.9[5-9]";
+        QTest::newRow("traffic") << "traffic" << "road" << "^\\d+ boxes";
+        QTest::newRow("convolution") << "convolution" << "pooled" << "^2 of 64 × 36";
     }
 
     void anExampleTellsItsStory() {

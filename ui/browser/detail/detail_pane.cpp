@@ -4,6 +4,7 @@
 #include "ui/browser/controls.h"
 #include "ui/browser/detail/diff_view.h"
 #include "ui/browser/detail/message_tree.h"
+#include "ui/browser/detail/picture_view.h"
 #include "ui/browser/detail/raw_view.h"
 #include "ui/browser/preview.h"
 #include "ui/browser/table/message_cells.h"
@@ -68,7 +69,8 @@ bool isOlder(const MessageRef& a, const MessageRef& b) {
 DetailPane::DetailPane(bool canFilter)
     : title_(wrappingLabel("detailTitle", TextStyle::Strong)),
       facts_(wrappingLabel("detailFacts", TextStyle::Small, "muted")),
-      fault_(wrappingLabel("detailFault", TextStyle::Body, "error")), tree_(new MessageTree(canFilter)),
+      fault_(wrappingLabel("detailFault", TextStyle::Body, "error")), picture_(new PictureView),
+      tree_(new MessageTree(canFilter)),
       raw_{new RawView(RawView::Text), new RawView(RawView::Hex), new RawView(RawView::Schema)},
       partTabs_(tabBar("detailParts", tr("Value or key"), {tr("Value"), tr("Key")})), diff_(new DiffView),
       pages_(new QStackedWidget), placeholder_(new Placeholder(pages_)) {
@@ -118,6 +120,7 @@ QWidget* DetailPane::makeTabs() {
     partTabs_->hide();
     auto* page = new QWidget;
     QVBoxLayout* column = tightColumn(page);
+    column->addWidget(picture_, 1);
     column->addLayout(row);
     column->addWidget(views, 1);
     QLabel* hint = wrappingLabel("detailHint", TextStyle::Small, "muted");
@@ -163,6 +166,7 @@ void DetailPane::showMessages(std::vector<MessageRef> messages) {
 void DetailPane::showOne(std::shared_ptr<const DecodedMessage> message) {
     message_ = std::move(message);
     showPart();
+    picture_->showMessage(message_);
     tree_->showMessage(message_);
     QStringList faults;
     if (message_) {

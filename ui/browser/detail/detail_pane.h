@@ -15,6 +15,7 @@ namespace millrace {
 
 class DiffView;
 class MessageTree;
+class PictureView;
 class Placeholder;
 class RawView;
 
@@ -44,6 +45,7 @@ private:
     QLabel* title_;
     QLabel* facts_;
     QLabel* fault_;
+    PictureView* picture_;
     MessageTree* tree_;
     std::array<RawView*, 3> raw_;
     QTabBar* partTabs_;

@@ -20,6 +20,10 @@ std::string onnx::version() {
     return {};
 }
 
+bool onnx::hasCudaProvider() {
+    return false;
+}
+
 std::shared_ptr<onnx::Session> onnx::openSession(const ModelSource& /*source*/,
                                                  const std::optional<NativeGpu>& /*gpu*/) {
     throw ModelError("A model needs ONNX Runtime. Install it, and build again.");

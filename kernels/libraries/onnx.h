@@ -9,6 +9,8 @@ namespace millrace::onnx {
 
 /// Such as "1.26.0", or empty if ONNX Runtime is missing.
 std::string version();
+/// Whether it was built with CUDA. It must be there.
+bool hasCudaProvider();
 
 /// A model cannot be loaded, or has refused its input. The text is ONNX Runtime's, without its code.
 class ModelError : public std::runtime_error {

@@ -87,13 +87,8 @@ void checkModel(Trial& trial) {
         return;
     Device& device = trial.device();
     const std::string bytes = squaringModel();
-    std::shared_ptr<onnx::Session> session;
-    try {
-        session = onnx::openSession({.bytes = bytes}, device.tensors().gpu());
-    } catch (const onnx::ModelError&) {
-        // As the stage does with a runtime that was built without CUDA.
-        session = onnx::openSession({.bytes = bytes});
-    }
+    const auto session =
+        onnx::openSession({.bytes = bytes}, onnx::hasCudaProvider() ? device.tensors().gpu() : std::nullopt);
     const HostDense x(trial.inputs, {Element::Float32, {3}}, 7, -2, 2);
     HostTable squares = itemsOf(device, x.on(device));
     for (uint64_t& word : std::span(squares.columns[0].words).subspan(1))

@@ -9,12 +9,15 @@ namespace {
 
 using onnx::Kind;
 
+/// Some of cuDNN's operations refuse 65,536 rows.
+constexpr int32_t mostRowsOfCall = 32'768;
+
 class Caller {
 public:
     Caller(TensorUnit& unit, onnx::Session& session, const ModelCall& call,
            std::span<const ModelValue> inputs, int32_t rows)
         : unit_(unit), session_(session), call_(call), inputs_(inputs.begin(), inputs.end()), rows_(rows),
-          batch_(call.batch > 0 ? call.batch : rows) {
+          batch_(call.batch > 0 ? call.batch : std::min(rows, mostRowsOfCall)) {
         for (ModelValue& input : inputs_)
             if (!session.onGpu && input.numbers.values)
                 input.numbers.values = unit.read(input.numbers.values);
@@ -62,6 +65,7 @@ private:
             for (int32_t row = 0; row < batch_; ++row)
                 std::copy_n(all.texts.begin() + (first + (row < rows ? row : 0)) * port.type.items(),
                             port.type.items(), std::back_inserter(argument.texts));
+            held.emplace_back();
             return argument;
         }
         const Buffer& part = held.emplace_back(batch_ == rows_ ? all.numbers.values : allocate(port, batch_));
@@ -89,8 +93,14 @@ private:
         if (session_.onGpu)
             unit_.wait();
         session_.run(given, wanted);
-        for (size_t index = 0; index < outputs_.size(); ++index)
+        for (size_t index = 0; index < outputs_.size(); ++index) {
+            // ONNX Runtime does not write an output that is itself an input.
+            const auto same = std::ranges::find(given, wanted[index].name, &onnx::Argument::name);
+            if (same != given.end() && same->data != nullptr)
+                copy(call_.outputs[index], held[index], 0, held[outputs_.size() + (same - given.begin())], 0,
+                     batch_);
             keep(index, wanted[index], held[index], first, rows);
+        }
     }
 
     void keep(size_t index, const onnx::Argument& result, const Buffer& part, int32_t first, int32_t rows) {
@@ -132,7 +142,16 @@ onnx::Argument ModelCall::Port::argument(int32_t rows) const {
 
 std::vector<ModelValue> callModel(TensorUnit& unit, onnx::Session& session, const ModelCall& call,
                                   std::span<const ModelValue> inputs, int32_t rows) {
-    return Caller(unit, session, call, inputs, rows).run();
+    try {
+        return Caller(unit, session, call, inputs, rows).run();
+    } catch (const onnx::ModelError&) {
+        if (rows > 1 || call.batch > 0)
+            throw;
+    }
+    // A model that ends in squeeze() loses the axis of a batch of one.
+    ModelCall padded = call;
+    padded.batch = 2;
+    return Caller(unit, session, padded, inputs, rows).run();
 }
 
 } // namespace millrace

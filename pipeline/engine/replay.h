@@ -21,11 +21,15 @@ public:
     /// The next batch, if it is ready.
     std::shared_ptr<DecodeJob> pop() { return playback_.pop(); }
     bool caughtUp() const { return playback_.empty(); }
+    /// Once it has caught up: if it took only the end of history and that left a view empty, it starts again
+    /// with all of it and returns true.
+    bool startOverIfShort(const History& history, std::shared_ptr<Device> device);
 
 private:
     Edit edit_;
     Graph graph_;
     Playback playback_;
+    bool shortened_ = false;
 };
 
 } // namespace millrace

@@ -90,7 +90,7 @@ bool Run::stepReplay() {
     int count = 0;
     for (; replay_ && count < replayedForEachLive; ++count) {
         int32_t row = 0;
-        if (replay_->caughtUp()) {
+        if (replay_->caughtUp() && !replay_->startOverIfShort(history_, device_)) {
             if (rebuilding_ && current_ && current_->row > 0)
                 pass(replay_->graph(), *current_->job, row, current_->row);
             finishReplay();

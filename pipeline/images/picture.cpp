@@ -74,8 +74,24 @@ struct Png : png_image {
     }
 };
 
+/// libpng would convert the stored numbers, which are what models are trained on.
+std::string withoutColourSpace(std::string_view png) {
+    std::string kept(png.substr(0, pngStart.size()));
+    // A chunk is its data's length, its name, the data and a checksum.
+    for (png.remove_prefix(kept.size()); png.size() >= 12;) {
+        const std::string_view chunk =
+            png.substr(0, size_t{12} + png_get_uint_32(reinterpret_cast<png_const_bytep>(png.data())));
+        if (const std::string_view name = chunk.substr(4, 4);
+            name != "gAMA" && name != "cHRM" && name != "iCCP" && name != "cICP")
+            kept += chunk;
+        png.remove_prefix(chunk.size());
+    }
+    return kept;
+}
+
 void decodePng(std::string_view bytes, uint8_t* pixels) {
-    Png png(bytes);
+    const std::string plain = withoutColourSpace(bytes);
+    Png png(plain);
     png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
     // Asked for RGB, libpng would blend with whatever the buffer held.
     png.format = PNG_FORMAT_RGBA;

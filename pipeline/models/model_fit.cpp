@@ -12,7 +12,7 @@ using Dims = std::vector<int32_t>;
 
 /// A dynamic batch is probed with this many rows, which no other axis is likely to have.
 constexpr int32_t probedRows = 7;
-constexpr int64_t mostInBatch = 1 << 16;
+constexpr int64_t mostInBatch = 65'535;
 
 Dims narrowed(Sizes sizes) {
     Dims dims;

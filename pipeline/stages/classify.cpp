@@ -53,7 +53,10 @@ public:
     void process(StageState& /*state*/, Batch& batch, const StageContext& context) const override {
         if (!batch.rows)
             return;
-        takeAffordable(batch, sizeof(Candidate) * scores_.type.items(), output.snapshots, context.device);
+        takeAffordable(batch,
+                       sizeof(Candidate) * scores_.type.items() +
+                           bytesOfPick(*batch.rows, context.wanted, output) * (top_ - 1),
+                       output.snapshots, context.device);
         const PresentRows present(context.device, operandOf(*batch.rows, scores_));
         Picks picks{.most = top_, .labels = labels_.get()};
         if (TensorUnit& unit = context.device.tensors(); present.count() > 0)

@@ -28,11 +28,14 @@ public:
         }
         planLabels(planning);
         planClasses(planning);
-        if (const TensorFacts* picture = factsOf(planning.input(), found_.boxes.source);
-            picture != nullptr && picture->picture) {
-            picture_ = *picture;
-            planning.scope()(Expr::column(picture->name));
-        }
+        const TensorFacts* picture = factsOf(planning.input(), found_.boxes.source);
+        if (picture == nullptr || !picture->picture)
+            planning.fail(
+                "", fmt::format("Boxes are measured on the image, but a stage above has dropped or replaced "
+                                "{}. Keep it as far as this stage.",
+                                found_.boxes.source));
+        picture_ = *picture;
+        planning.scope()(Expr::column(picture->name));
         output = planning.input();
         output.repeats = true;
         output.identity.reset();
@@ -55,8 +58,10 @@ public:
             return;
         Device& device = context.device;
         const DetectRule& rule = found_.rule;
-        takeAffordable(batch, 2 * sizeof(Candidate) * (rule.anchors + rule.pick.most), output.snapshots,
-                       device);
+        takeAffordable(batch,
+                       2 * sizeof(Candidate) * rule.anchors +
+                           bytesOfPick(*batch.rows, context.wanted, output) * rule.pick.most,
+                       output.snapshots, device);
         Table& rows = *batch.rows;
         int64_t& frames = static_cast<DetectState&>(state).frames;
         putColumn(rows, renamed(compute(device, rows, "$row + $0", {frames}), std::string(frameColumn)));
@@ -64,18 +69,18 @@ public:
         batch.frames = rows;
 
         Table operands = operandOf(rows, found_.boxes);
-        for (const auto& facts : {found_.scores, picture_})
-            if (facts)
-                operands.columns.push_back(operandOf(rows, *facts).columns[0]);
+        operands.columns.push_back(operandOf(rows, picture_).columns[0]);
+        if (found_.scores)
+            operands.columns.push_back(operandOf(rows, *found_.scores).columns[0]);
         const PresentRows present(device, operands);
         Picks picks{.most = rule.pick.most, .labels = labels_.get()};
         if (TensorUnit& unit = device.tensors(); present.count() > 0)
             picks.table = bestBoxes(
                 unit,
                 {packFloats(unit, {present[0], found_.boxes.type}, present.count()),
-                 found_.scores ? packFloats(unit, {present[1], found_.scores->type}, present.count())
+                 found_.scores ? packFloats(unit, {present[2], found_.scores->type}, present.count())
                                : Dense(),
-                 picture_ ? &present[operands.columns.size() - 1] : nullptr, wanted_},
+                 &present[1], wanted_},
                 rule);
         batch.rows = spreadPicks(rows, present, picks, fields_, keepEmpty_, context, output);
     }
@@ -123,7 +128,7 @@ private:
     std::shared_ptr<const TextList> labels_;
     DetectorOutput found_;
     bool keepEmpty_;
-    std::optional<TensorFacts> picture_;
+    TensorFacts picture_;
     std::vector<uint8_t> wanted_;
     std::vector<Field> fields_{{"label", Type::String}, {"class", Type::Int64}, {"score", Type::Float64}};
 };

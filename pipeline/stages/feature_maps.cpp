@@ -1,3 +1,4 @@
+#include "pipeline/plan/latest_only.h"
 #include "pipeline/stages/tensor/present_rows.h"
 #include "pipeline/stages/tensor/tensor_params.h"
 #include "pipeline/stages/view/view_plan.h"
@@ -13,7 +14,7 @@ struct MapsState : ViewState {
     std::optional<Table> latest; ///< One row.
 };
 
-class FeatureMapsPlan final : public ViewPlan<MapsState> {
+class FeatureMapsPlan final : public ViewPlan<MapsState>, public LatestOnly {
 public:
     explicit FeatureMapsPlan(Planning& planning)
         : oneScale_(planning.text("shading") == "all alike"),

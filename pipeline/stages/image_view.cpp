@@ -1,4 +1,5 @@
 #include "pipeline/images/picture.h"
+#include "pipeline/plan/latest_only.h"
 #include "pipeline/stages/state/keys.h"
 #include "pipeline/stages/tensor/detector_output.h"
 #include "pipeline/stages/tensor/present_rows.h"
@@ -54,7 +55,7 @@ void fillPicture(FramesData::Frame& frame, const HostColumn& column) {
     }
 }
 
-class ImageViewPlan final : public ViewPlan<ImageViewState> {
+class ImageViewPlan final : public ViewPlan<ImageViewState>, public LatestOnly {
 public:
     explicit ImageViewPlan(Planning& planning) : keys_(planning, "by") {
         const Shape& input = planning.input();
@@ -82,6 +83,8 @@ public:
         ranked_ = input.computed.contains("rank") && input.computed.contains("label") &&
                   planning.scope()(Expr::column("rank")) == Type::Int64;
     }
+
+    bool showsOnlyLatest() const override { return keys_.fields().empty(); }
 
 private:
     static Expr plannedCaption(Planning& planning) {

@@ -11,9 +11,13 @@ constexpr int64_t mostFeatures = 10'000;
 
 struct LearnState : StageState {
     std::unique_ptr<Learner> learner;
-    int32_t features = 0;
+    std::map<size_t, int32_t> lengths; ///< Of the lists among the features.
     Rejects rejects;
 };
+
+std::string tooMany(const Features& features) {
+    return fmt::format("There are {} features, and the most is {}.", features.items(), mostFeatures);
+}
 
 /// One that is not finite would spoil the model for good.
 std::vector<NamedExpr> finiteFeatures(Planning& planning) {
@@ -28,14 +32,12 @@ std::vector<NamedExpr> finiteFeatures(Planning& planning) {
 class LearnPlan final : public StatefulPlan<LearnState> {
 public:
     explicit LearnPlan(Planning& planning)
-        : features_(planning, finiteFeatures(planning), std::nullopt, false),
+        : features_(planning, finiteFeatures(planning), std::nullopt, false, true),
           answer_({{"answer", plannedAnswer(planning, "label")}}, planning.scope()) {
         if (features_.items() > mostFeatures)
-            planning.fail("features", fmt::format("These are {} features, and the most is {}.",
-                                                  features_.items(), mostFeatures));
+            planning.fail("features", tooMany(features_));
         const bool network = planning.text("model") == "network";
-        rule_ = {static_cast<int32_t>(features_.items()),
-                 network ? static_cast<int32_t>(planning.integer("hidden", 1, 256)) : 0,
+        rule_ = {0, network ? static_cast<int32_t>(planning.integer("hidden", 1, 256)) : 0,
                  static_cast<int32_t>(planning.integer("batch", 1, 4'096)),
                  plannedNumber(planning, "rate", 1e-9, 10),
                  static_cast<uint64_t>(planning.integer("seed", 0, INT64_MAX))};
@@ -58,33 +60,39 @@ private:
         if (!batch.rows)
             return;
         Device& device = context.device;
-        takeAffordable(batch, sizeof(double) * (rule_.features + rule_.hidden), false, device);
+        const Features features = features_.sizedBy(*batch.rows, state.lengths, device);
+        if (features.items() > mostFeatures)
+            throw StateLimit(tooMany(features));
+        takeAffordable(batch, sizeof(double) * (features.items() + rule_.hidden), false, device);
         Table& rows = *batch.rows;
         Table operands{rows.rows};
-        features_.evaluate(rows, operands, state.rejects, context);
+        features.evaluate(rows, operands, state.rejects, context);
         const Column answer =
             conform(device, answer_.run(device, rows), std::array{Field{"answer", Type::Int64}}).columns[0];
         // A row without an answer is still scored.
         operands.columns.push_back(compute(device, {rows.rows, {answer}}, "coalesce(answer, -1)"));
         const PresentRows present(device, operands);
         present.fill(rows, std::array{Field{"score", Type::Float64}},
-                     [&] { return std::vector{score(state, present, device)}; });
+                     [&] { return std::vector{score(state, features, present, device)}; });
         for (Column& column : verdict_.run(device, {rows.rows, {*rows.find("score"), answer}}).columns)
             putColumn(rows, std::move(column));
     }
 
-    Column score(LearnState& state, const PresentRows& present, Device& device) const {
-        // A field that had no value at first may have turned out to be a list.
-        if (std::exchange(state.features, rule_.features) != rule_.features || !state.learner)
-            state.learner = std::make_unique<Learner>(device.tensors(), rule_);
-        std::vector<Part> parts = features_.parts(present, 0);
+    Column score(LearnState& state, const Features& features, const PresentRows& present,
+                 Device& device) const {
+        // Only a row that has every feature shows how many there are.
+        LearnRule rule = rule_;
+        rule.features = static_cast<int32_t>(features.items());
+        if (!state.learner)
+            state.learner = std::make_unique<Learner>(device.tensors(), rule);
+        std::vector<Part> parts = features.parts(present, 0);
         parts.push_back({present[features_.size()]});
         const HostColumn answers = device.download({{present.count()}, {parts.back().column}}).columns[0];
         std::vector<uint8_t> labelled(answers.rows);
         for (int32_t row = 0; row < answers.rows; ++row)
             labelled[row] = answers.integer(row) >= 0 ? 1 : 0;
         return state.learner->scoreAndLearn(
-            pack(device.tensors(), parts, present.count(), {Element::Float64, {rule_.features + 1}}),
+            pack(device.tensors(), parts, present.count(), {Element::Float64, {rule.features + 1}}),
             labelled);
     }
 

@@ -40,8 +40,11 @@ public:
           columns_(mapOutputs(planning, *model_, call_, inputs_)) {
         output = planning.input();
         const TensorFacts origin = inputs_[0].facts() != nullptr ? *inputs_[0].facts() : TensorFacts();
+        // With a map of classes, a whole number is the class itself, and not its place among them.
+        const bool counted =
+            std::ranges::count(model_->onHost()->outputs, runtime::Kind::Classes, &runtime::Port::kind) == 0;
         for (ModelColumn& column : columns_) {
-            if (labels_ && column.field.type == Type::Int64)
+            if (labels_ && counted && column.field.type == Type::Int64)
                 column.field.type = Type::String;
             make(fields_.emplace_back(column.field));
             if (column.field.type == Type::Tensor)

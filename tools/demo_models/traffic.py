@@ -10,7 +10,8 @@ from PIL import Image
 
 Array = NDArray[np.float32]
 
-CLASSES = ["car", "truck", "bus"]
+# In the order of the alphabet, so that boxes get the colours of a plot's lines.
+CLASSES = ["bus", "car", "truck"]
 WIDTH, HEIGHT, CELL = 256, 144, 8
 COLUMNS, ROWS = WIDTH // CELL, HEIGHT // CELL
 USUAL_SIZE = np.array([28, 12], np.float32)

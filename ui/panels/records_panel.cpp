@@ -1,6 +1,7 @@
 #include "ui/panels/records_panel.h"
 
 #include "kernels/rows/event_time.h"
+#include "pipeline/images/picture.h"
 #include "pipeline/text/text.h"
 #include "ui/alerts/alert_list.h"
 #include "ui/fields/fields_panel.h"
@@ -47,6 +48,8 @@ QString messageCell(const MessagePreview& message, int column) {
     default: break;
     }
     const auto* kept = std::get_if<std::string>(&message.value.data);
+    if (kept != nullptr && message.value.type == Type::Bytes && EncodedPicture::recognises(*kept))
+        return RecordsPanel::tr("image, %1").arg(bytesText(static_cast<double>(message.size)));
     const bool cut = kept != nullptr && kept->size() < message.size;
     return QString::fromStdString(formatValue(message.value) + (cut ? "…" : ""));
 }

@@ -48,7 +48,8 @@ public:
         if (!chosen_)
             asked_.clear();
         const double area = areaUnderRoc(data());
-        legend_->setContent({}, std::isnan(area) ? "" : Legend::tr("AUC %1").arg(area, 0, 'f', 3));
+        legend_->setContent({{Legend::tr("yes"), yesSeries}, {Legend::tr("no"), noSeries}},
+                            std::isnan(area) ? "" : Legend::tr("AUC %1").arg(area, 0, 'f', 3));
         changed();
     }
 
@@ -156,10 +157,6 @@ private:
                                         area.width() / bars - 1, length),
                                  lineColor(yes ? yesSeries : noSeries));
             }
-            painter.setPen(Theme::colors().muted);
-            painter.drawText(area.adjusted(area.width() / 8, 0, -area.width() / 8, 0),
-                             yes ? Qt::AlignTop | Qt::AlignLeft : Qt::AlignBottom | Qt::AlignRight,
-                             yes ? Legend::tr("truly yes") : Legend::tr("truly no"));
         }
     }
 

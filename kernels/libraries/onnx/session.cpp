@@ -157,12 +157,14 @@ public:
             bindAndRun(given, wanted);
         } catch (const Ort::Exception& error) {
             const std::string cause = causeOf(error);
-            const auto says = [&](const char* words) {
-                return onGpu && cause.find(words) != std::string::npos;
+            const auto says = [&](std::initializer_list<const char*> phrases) {
+                return onGpu && std::ranges::any_of(phrases, [&](const char* words) {
+                           return cause.find(words) != std::string::npos;
+                       });
             };
-            if (says("Failed to allocate memory") || says("out of memory"))
+            if (says({"Failed to allocate memory", "out of memory", "ALLOC_FAILED", "ALLOCATION_FAILED"}))
                 throw OutOfDeviceMemory("ONNX Runtime ran out of memory. " + cause);
-            if (says("CUDA failure"))
+            if (says({"CUDA failure", "CUDA error", "CUDNN failure", "CUDNN_FE", "CUBLAS failure"}))
                 throw DeviceError("ONNX Runtime failed. " + cause);
             throw ModelError(cause);
         }
@@ -221,6 +223,11 @@ private:
 
 std::string version() {
     return library().loaded() ? MILLRACE_FUNCTION(library(), OrtGetApiBase)()->GetVersionString() : "";
+}
+
+bool hasCudaProvider() {
+    environment();
+    return std::ranges::count(Ort::GetAvailableProviders(), "CUDAExecutionProvider") > 0;
 }
 
 std::shared_ptr<Session> openSession(const ModelSource& source, const std::optional<NativeGpu>& gpu) {

@@ -60,15 +60,18 @@ struct Taps {
 
     MILLRACE_ROW Taps(int64_t place, int64_t placed, int32_t size, bool smooth) {
         const float step = static_cast<float>(size) / static_cast<float>(placed);
-        centre = fminf((static_cast<float>(place) + 0.5F) * step, static_cast<float>(size));
+        centre = (static_cast<float>(place) + 0.5F) * step;
         reach = smooth && step > 1 ? step : 1;
-        first = static_cast<int32_t>(fmaxf(centre - reach + 0.5F, 0));
-        end = static_cast<int32_t>(floorf(centre + reach + 0.5F));
+        const float low = centre - reach + 0.5F;
+        const float high = centre + reach + 0.5F;
+        first = low > 0 ? static_cast<int32_t>(low) : 0;
         first = first < size ? first : size - 1;
+        end = static_cast<int32_t>(high);
         end = end > size ? size : end > first ? end : first + 1;
     }
     MILLRACE_ROW float weight(int32_t pixel) const {
-        return fmaxf(reach - fabsf(static_cast<float>(pixel) + 0.5F - centre), 1e-30F);
+        const float height = reach - fabsf(static_cast<float>(pixel) + 0.5F - centre);
+        return height > 0 ? height : 1e-30F;
     }
 };
 

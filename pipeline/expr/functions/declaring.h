@@ -33,9 +33,9 @@ inline Rule shortFor(int count, std::string_view pattern) {
 /// The overload that `make(type, value)` gives for each type, where `value` is of its C++ type.
 template <class Make>
 Overloads forEachType(Make make) {
-    return {make(Int, int64_t()),      make(Real, double()),    make(Time, int64_t()),
-            make(Interval, int64_t()), make(Months, int64_t()), make(String, Text()),
-            make(Bytes, Text()),       make(List, Text()),      make(Bool, bool())};
+    return {make(Int, int64_t()),    make(Real, double()), make(Time, int64_t()), make(Interval, int64_t()),
+            make(Months, int64_t()), make(String, Text()), make(Bytes, Text()),   make(List, Text()),
+            make(Tensor, Text()),    make(Bool, bool())};
 }
 
 } // namespace millrace::expr

@@ -16,6 +16,7 @@ std::vector<Function> sketchFunctions() {
                                             hashOf(String, ROW(hashOfText)),
                                             hashOf(Bytes, ROW(hashOfText)),
                                             hashOf(List, ROW(hashOfText)),
+                                            hashOf(Tensor, ROW(hashOfText)),
                                             {{Int, Bool}, Int, "seeded_hash($0, cast($1 as bigint))"}}),
         anOperator("share_of_hash", Overloads{ROW(shareOfHash)}),
         anOperator("quantile_bucket", Overloads{ROW(quantileBucket)}),

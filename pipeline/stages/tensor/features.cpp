@@ -55,7 +55,8 @@ bool soundsLikeAnswer(const std::string& name) {
 } // namespace
 
 Features::Features(Planning& planning, std::vector<NamedExpr> entries, std::optional<int64_t> items,
-                   bool texts) {
+                   bool texts, bool listsWait)
+    : listsWait_(listsWait) {
     for (NamedExpr& named : entries) {
         Entry& entry = entries_.emplace_back(Entry{named, typeOf(named.expr, planning.scope())});
         const TensorFacts* facts =
@@ -70,7 +71,12 @@ Features::Features(Planning& planning, std::vector<NamedExpr> entries, std::opti
                                       entry.type == Type::Timestamp ? " Try epoch(x) or hour(x)."
                                       : entry.type == Type::String ? " Try cast(x as double)."
                                                                    : " Add Decode image and Prepare above."));
-        if (entry.type == Type::Tensor && (facts == nullptr || !facts->type.fixed()))
+        if (entry.type == Type::Tensor && facts == nullptr)
+            planning.fail("features",
+                          fmt::format("The shape of {} was lost in a stage above, such as a Group or a "
+                                      "Join's table. Prepare the image below that stage.",
+                                      named.name));
+        if (facts != nullptr && !facts->type.fixed())
             planning.fail(
                 "features",
                 fmt::format("The rows of {} may differ in size. Put a Prepare stage above this one.",
@@ -92,6 +98,9 @@ void Features::sizeLists(Planning& planning, std::optional<int64_t> items) {
     for (Entry& entry : entries_) {
         if (entry.type != Type::List)
             continue;
+        entry.facts.type.element = Element::Float64;
+        if (listsWait_)
+            continue;
         std::map<int64_t, int> lengths;
         for (const std::string& sample : samplesOf(planning.input(), entry.named.expr))
             if (const auto numbers = numbersIn(sample); numbers && !numbers->empty())
@@ -107,6 +116,23 @@ void Features::sizeLists(Planning& planning, std::optional<int64_t> items) {
     }
     if (planning.input().messages && lists > 0)
         Rejects::plan(planning);
+}
+
+Features Features::sizedBy(const Table& rows, std::map<size_t, int32_t>& lengths, Device& device) const {
+    Features sized = *this;
+    for (size_t index = 0; index < size(); ++index) {
+        if (entries_[index].type != Type::List)
+            continue;
+        int32_t& length = lengths[index];
+        const HostColumn lists =
+            length > 0 ? HostColumn()
+                       : device.download(columnsOf(projection_.run(device, rows), index, 1)).columns[0];
+        for (int32_t row = 0; row < lists.rows && length == 0; ++row)
+            if (const auto numbers = lists.isNull(row) ? std::nullopt : numbersIn(lists.text(row)))
+                length = static_cast<int32_t>(numbers->size());
+        sized.entries_[index].facts.type.dims = {std::max(length, 1)};
+    }
+    return sized;
 }
 
 int64_t Features::items() const {

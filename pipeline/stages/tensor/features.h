@@ -10,8 +10,13 @@ namespace millrace {
 /// numbers. Or else texts.
 class Features {
 public:
-    /// `items` is how many the input takes, if that is known. It tells the length of a list.
-    Features(Planning& planning, std::vector<NamedExpr> entries, std::optional<int64_t> items, bool texts);
+    /// `items` is how many the input takes, if that is known. It tells the length of a list, as do the first
+    /// messages. With `listsWait`, that is left to sizedBy().
+    Features(Planning& planning, std::vector<NamedExpr> entries, std::optional<int64_t> items, bool texts,
+             bool listsWait = false);
+
+    /// A copy in which each list is as long as its first value was. `lengths` remembers those.
+    Features sizedBy(const Table& rows, std::map<size_t, int32_t>& lengths, Device& device) const;
 
     /// A lone tensor's own, and otherwise one axis.
     std::vector<int32_t> dims() const;
@@ -38,6 +43,7 @@ private:
 
     void sizeLists(Planning& planning, std::optional<int64_t> items);
 
+    bool listsWait_;
     std::vector<Entry> entries_;
     Projection projection_;
 };

@@ -12,9 +12,11 @@ LayerPlan::LayerPlan(Planning& planning, bool needsMaps)
                                      : "a tensor of one size, such as Prepare gives",
                            [&](const TensorFacts& facts) {
                                const size_t axes = facts.type.dims.size();
-                               return facts.type.fixed() &&
-                                      (!needsMaps || ((axes == 2 || axes == 3) && !facts.channelsLast));
+                               return facts.type.fixed() && (!needsMaps || axes == 2 || axes == 3);
                            })) {
+    if (needsMaps && taken_.channelsLast)
+        planning.fail("", fmt::format("{} is {}, with its channels last. Set Prepare's layout to nchw.",
+                                      taken_.name, taken_.type.text()));
     if (needsMaps && taken_.type.dims.size() == 2)
         taken_.type.dims.insert(taken_.type.dims.begin(), 1);
     output = planning.input();

@@ -17,6 +17,11 @@ Table copiedOf(Table rows, std::span<const Field> replaced, const Needs& wanted,
 
 } // namespace
 
+size_t bytesOfPick(const Table& rows, const Needs& wanted, const Shape& output) {
+    constexpr size_t own = 100;
+    return own + textBytes(copiedOf(rows, {}, wanted, output)) / std::max(rows.rows.capacity, 1);
+}
+
 Table spreadPicks(const Table& rows, const PresentRows& present, const Picks& picks,
                   std::span<const Field> fields, bool keepEmpty, const StageContext& context,
                   const Shape& output) {

@@ -11,6 +11,9 @@ struct Picks {
     const TextList* labels = nullptr;
 };
 
+/// About how much spreadPicks() makes for each pick.
+size_t bytesOfPick(const Table& rows, const Needs& wanted, const Shape& output);
+
 /// Gives each of `rows` once for each of its picks, with those of `fields`: the picks' own columns, `label`
 /// and `rank`. With `keepEmpty`, a row that has no pick comes once, with nulls. Waits.
 Table spreadPicks(const Table& rows, const PresentRows& present, const Picks& picks,

@@ -29,6 +29,10 @@ std::shared_ptr<const StagePlan> planOnceRead(Planning& planning) {
     } catch (const NotYetKnown&) {
         auto waiting = std::make_shared<Waiting>();
         waiting->output = planning.input();
+        // Whatever it is yet to make cannot be called unknown below it.
+        waiting->output.partlyUnread = true;
+        if (!waiting->output.schema)
+            waiting->output.schema = std::make_shared<Schema>();
         waiting->passesColumns = true;
         return waiting;
     }

@@ -5,7 +5,7 @@ import io
 
 import numpy as np
 from casebook import encoded, table
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 DECODE = ("image", {})
 
@@ -39,6 +39,15 @@ def decoding(book):
         [DECODE],
         table(_image=[[[[0] * 3, [100] * 3, [255] * 3]]]),
         tolerance=0,
+    )
+
+    linear = PngImagePlugin.PngInfo()
+    linear.add(b"gAMA", (100_000).to_bytes(4, "big"))
+    book.add(
+        "a gamma is not applied",
+        table(photo=[encoded(photo, pnginfo=linear)]),
+        [DECODE],
+        table(_image=[np.asarray(photo)]),
     )
 
     jpeg = base64.b64decode(files[5])
@@ -271,6 +280,21 @@ def detecting(book):
     )
     book.add("one class by name", rows, [*lead, v8, one, count], table(n=[len(kept)] * 2))
     says = "yolox needs [84, 5 + classes] for an input of 64 by 64, but out is float32[7, 84]"
+    book.refuse(
+        "boxes without their image",
+        rows,
+        [*lead, v8, ("compute", {"keep": ["out"]}), ("detect", {})],
+        "dropped or replaced _image",
+    )
+    narrow = [
+        *lead,
+        v8,
+        ("compute", {"keep": ["_image", "out"]}),
+        one,
+        ("filter", {"where": "score > 0"}),
+        count,
+    ]
+    book.add("after a keep", rows, narrow, table(n=[len(kept)] * 2))
     book.refuse("the wrong layout", rows, [*lead, v8, ("detect", {"layout": "yolox"})], says)
     book.refuse(
         "a slip in a class",

@@ -73,6 +73,8 @@ def write(book):
     ]
     add("two layers", stages, convolve(first, presets["blur"]).sum(1))
 
+    last = [*lead, ("convolve", {}), ("prepare", {"layout": "nhwc"}), ("pool", {})]
+    book.refuse("channels last", rows, last, "Set Prepare's layout to nchw")
     book.refuse(
         "a ragged filter",
         rows,

@@ -37,6 +37,19 @@ def write(book):
     expected.insert(40, dict.fromkeys(expected[0]))
     stage = {"features": ["a", "b"], "label": "y", "batch": 7, "rate": 0.1}
     book.add("logistic regression, with gaps", rows, [("learn", stage)], expected, tolerance=1e-7)
+    lists = [{"w": None if row["a"] is None else [row["a"], row["b"]], "y": row["y"]} for row in rows]
+    renamed = [
+        ("compute", {"select": ["w as v"], "keep": ["v", "y"]}),
+        ("learn", stage | {"features": ["v"]}),
+    ]
+    late = [{"y": True}] * 1500
+    book.add(
+        "a list that comes late",
+        late + lists,
+        renamed,
+        [dict.fromkeys(expected[0])] * 1500 + expected,
+        tolerance=1e-7,
+    )
     book.refuse(
         "an answer of text", table(a=[1], b=[2], y=["yes"]), [("learn", stage)], "y is string", "y = 'yes'"
     )

@@ -1,4 +1,5 @@
 // The cases that casebook.py writes, through `millrace run` on each device.
+#include "tests/support/kafka_reading.h"
 #include "tests/support/messages.h"
 #include "tests/support/pipelines.h"
 #include "tests/support/test.h"

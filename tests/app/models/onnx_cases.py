@@ -101,11 +101,27 @@ def shapes(book, x, rows):
         table(sum=x.sum(1)),
     )
 
+    echo = book.model(
+        "echo", [("Neg", "x", "y")], [("x", "float32", [4, 3])], [(n, "float32", [4, 3]) for n in "yx"]
+    )
+    book.add(
+        "an input that is an output too", rows, [("onnx", {"model": echo, "features": ABC})], table(y=-x, x=x)
+    )
+
+    nodes = [("ReduceMax", "x", "top", {"axes": [1]}), ("Squeeze", "top", "y")]
+    squeezed = book.model("squeezed", nodes, [("x", "float32", ["n", 3])], [("y", "float32", None)])
+    book.add(
+        "a squeeze of one row",
+        rows[:4],
+        [("onnx", {"model": squeezed, "features": ABC})],
+        table(y=x[:4].max(1)),
+    )
+
     def refuse(name, params, *says):
         book.refuse(name, rows, [("onnx", {"model": any_batch, "features": ABC} | params)], *says)
 
     refuse("too few features", {"features": ["a", "b"]}, "input x is float32[n, 3]", "2 values a row (a, b)")
-    refuse("a missing column", {"features": ["a", "b", "cc"]}, "field cc", "Did you mean c?")
+    refuse("a missing column", {"features": ["a", "b", "cc"]}, "features: No message has had a field cc")
     refuse("no features", {"features": []}, "List the columns that go into x (float32[n, 3])")
     refuse("text for a number", {"features": ["a", "b", "'x' as c"]}, "takes numbers, but c is string")
     refuse("a missing output", {"outputs": ["bset"]}, "no output bset", "It has y, best")
@@ -139,6 +155,14 @@ def scikit_learn(book, x, rows):
         [stage, ("classify", {})],
         table(label=forest.predict(x), score=forest.predict_proba(x).max(1)),
     )
+
+    numbered = LogisticRegression().fit(x, 1 + (x[:, 0] > 0))
+    name = book.file("numbered.onnx", to_onnx(numbered, x, target_opset=17).SerializeToString())
+    stages = [("onnx", {"model": name, "features": ABC, "labels": "two.txt"}), ("classify", {})]
+    expected = table(
+        output_label=numbered.predict(x), label=np.array(["low", "high"])[numbered.predict(x) - 1]
+    )
+    book.add("classes that do not start at 0", rows, stages, expected)
 
     frame = pd.DataFrame({"shop": kinds.astype(object), "a": x[:, 0]})
     columns = ColumnTransformer([("shop", OneHotEncoder(), ["shop"])], remainder="passthrough")

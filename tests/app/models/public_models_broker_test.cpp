@@ -39,7 +39,7 @@ std::string modelPath(const std::string& name) {
 
 std::vector<std::string> stagesOf(const PublicModel& model, const std::string& last,
                                   const std::string& keep) {
-    return {"image", fmt::format("prepare {{{}}}", model.prepare),
+    return {"image", fmt::format("prepare {{'resize': 'smooth', {}}}", model.prepare),
             fmt::format("onnx {{'model': '{}'}}", modelPath(model.file)), last,
             fmt::format("compute {{'keep': [{}]}}", keep)};
 }
@@ -99,10 +99,10 @@ class PublicModelsBrokerTest : public QObject {
                            modelPath("fastestdet/coco.names"));
     }
 
-    /// "Scores move a little with the resizer and JPEG decoder."
+    /// The README has two decimals, and was resized as `smooth` does.
     static bool has(const QJsonObject& row, const QString& label, double score) {
         qInfo().noquote() << QJsonDocument(row).toJson(QJsonDocument::Compact);
-        return row["label"] == label && std::abs(row["score"].toDouble() - score) < 0.03;
+        return row["label"] == label && std::abs(row["score"].toDouble() - score) < 0.01;
     }
 
 private Q_SLOTS:
@@ -142,7 +142,7 @@ private Q_SLOTS:
                         ", 'x1', 'y1', 'x2', 'y2'");
             QVERIFY(has(rows[0], "1", 1) && has(rows[1], "1", 0.98) && !rows.contains(2));
             for (const auto& [corner, place] : {std::pair("x1", 180), {"y1", 61}, {"x2", 268}, {"y2", 174}})
-                QVERIFY2(std::abs(rows[0][corner].toDouble() - place) < 3, corner);
+                QVERIFY2(std::abs(rows[0][corner].toDouble() - place) < 1, corner);
 
             rows = best("photos", fastestDet, objects(), device);
             QVERIFY(has(rows[0], "person", 0.81) && has(rows[1], "cat", 0.84) && has(rows[2], "cup", 0.82));

@@ -26,15 +26,15 @@ private Q_SLOTS:
         row("names that start with numbers", "30 km/h\n50 km/h\n", "30 km/h|50 km/h");
         row("digits", "0\n1\n", "0|1");
         row("WordNet", "n01440764 tench\nn01443537 goldfish\n", "tench|goldfish");
-        row("an array", R"(["a", "b"])", "a|b");
-        row("an object", R"({"1": ["n02", "b"], "0": "a"})", "a|b");
-        row("a dict", R"({0: 'it\'s', 1: "b"})", "it's|b");
+        row("an array", "[\"a\", \"b\"]", "a|b");
+        row("an object", "{\"1\": [\"n02\", \"b\"], \"0\": \"a\"}", "a|b");
+        row("a dict", "{0: 'it\\'s', 1: \"b\"}", "it's|b");
         row("nothing", " \n", "It has no names.");
         row("twice", "0,a\n0,b\n", "It names class 0 twice.");
-        row("a cut array", R"(["a", "b)", "It starts as a JSON array, but is not valid JSON.");
+        row("a cut array", "[\"a\", \"b", "It starts as a JSON array, but is not valid JSON.");
         row("a cut dict", "{0: 'a', 1: 'b",
             "It starts as JSON or a Python dict, but breaks off after 1 names.");
-        row("turned round", R"({"cat": 0})", "Its entry \"cat\" is not a class's number with its name.");
+        row("turned round", "{\"cat\": 0}", "Its entry \"cat\" is not a class's number with its name.");
         row("UTF-16", QByteArray("c\0a\0t\0", 6), "It is not UTF-8 text.");
         row("a huge number", "0,a\n99999999999,b", "It names class 99999999999, and the most is 999999.");
     }

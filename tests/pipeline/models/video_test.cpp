@@ -5,6 +5,7 @@
 #include "pipeline/images/picture.h"
 #include "pipeline/playground/generator.h"
 #include "pipeline/playground/playground.h"
+#include "tests/support/kafka_reading.h"
 #include "tests/support/messages.h"
 #include "tests/support/pipelines.h"
 #include "tests/support/test.h"
@@ -101,7 +102,7 @@ private Q_SLOTS:
     }
 
     void theViewShowsTheLatestFrameWithTheBoxesThatPass() {
-        const auto snapshot = detect({"cars=filter {'where': 'class = 0'}", "some=image_view",
+        const auto snapshot = detect({"cars=filter {'where': 'class = 1'}", "some=image_view",
                                       "no=filter<detect {'where': 'false'}", "none=image_view"});
         const EncodedPicture last(frames_.back());
         std::string pixels(last.pixelBytes(), '\0');
@@ -140,6 +141,24 @@ private Q_SLOTS:
         QCOMPARE(maps.maps.at(0).name + " " + maps.maps.at(1).name, "across down");
         QCOMPARE(maps.maps[0].values,
                  (std::vector<float>{300, 0, 0, -300, 400, 0, 0, -400, 300, 0, 0, -300}));
+    }
+
+    void anEditOfPicturesReplaysOnlyAsMuchAsItNeeds() {
+        Engine engine({.device = "cpu", .batchRows = 1});
+        const auto stages = [](const std::string& where, const std::string& filter) {
+            return chainOf({"file {'path': '.'}", "filter {'where': '" + where + "'}", "image",
+                            "prepare {'width': 6}", "convolve {'filters': ['" + filter + "']}",
+                            "feature_maps"});
+        };
+        runToEnd(engine, stages("true", "sobel"), road_.path());
+        for (const auto& [where, rows] : {std::pair("_offset > 0", 4), {"_offset < 50", 49}}) {
+            Engine fresh({.device = "cpu"});
+            const auto edited = applyEdit(engine, stages(where, "blur"), road_.path());
+            QCOMPARE(viewText(*edited, "feature_maps"),
+                     viewText(*runToEnd(fresh, stages(where, "blur"), road_.path()), "feature_maps"));
+            QCOMPARE(edited->stages.at("convolve").rowsIn, rows);
+            QCOMPARE(edited->stages.at("feature_maps").coverage.messages, 100);
+        }
     }
 
     void largeTensorsGoOnInParts() {

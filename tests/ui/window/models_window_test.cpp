@@ -1,3 +1,4 @@
+#include "tests/support/kafka_reading.h"
 #include "tests/support/messages.h"
 #include "tests/support/pipelines.h"
 #include "tests/support/test.h"

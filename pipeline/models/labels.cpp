@@ -93,7 +93,10 @@ std::vector<std::string> parseLabels(std::string_view text) {
         text.remove_prefix(3);
     if (!isUtf8(text) || text.find('\0') != text.npos)
         throw std::invalid_argument("It is not UTF-8 text.");
-    const std::string_view content = trimmed(text);
+    // JSON is often pasted with a comment above it, or inside a Markdown fence.
+    static const RE2 wrapped(R"((?s)(?:(?:```|//|#)[^\n]*\n\s*)+([\[{].*?)\s*(?:```)?)");
+    std::string content(trimmed(text));
+    RE2::FullMatch(trimmed(text), wrapped, &content);
     // Nesting is bounded first, since a deep document takes as deep a stack to destroy.
     const auto shallow = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) { return depth <= 2; };
     const bool bracketed = content.starts_with('[') || content.starts_with('{');

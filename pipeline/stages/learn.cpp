@@ -48,6 +48,7 @@ public:
               buildExpr("case when answer is not null and score is not null then "
                         "-ln(greatest(case when answer = 1 then score else 1 - score end, 1e-15)) end")}},
             scopeOf({{"score", Type::Float64}, {"answer", Type::Int64}}));
+        Rejects::plan(planning);
         output = planning.input();
         make({"score", Type::Float64});
         for (const Field& field : verdict_.fields())

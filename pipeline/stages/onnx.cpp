@@ -3,16 +3,24 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <numeric>
+
 namespace millrace::stages {
 namespace {
 
 namespace runtime = millrace::onnx;
+
+/// After so many, the fault is not in the rows.
+constexpr int mostRefusedAtFirst = 100;
 
 struct OnnxState : StageState {
     std::shared_ptr<Model> model;
     std::shared_ptr<runtime::Session> session;
     std::string whyOnHost; ///< Though the device is a GPU.
     Rejects rejects;
+    bool hasWorked = false;
+    int refusedAtFirst = 0;
     int64_t skipped = 0;
 };
 
@@ -38,6 +46,7 @@ public:
         : model_(plannedModel(planning)), skipping_(planning), labels_(plannedLabels(planning, nullptr)),
           inputs_(mapInputs(planning, *model_->onHost(), call_)),
           columns_(mapOutputs(planning, *model_, call_, inputs_)) {
+        Rejects::plan(planning);
         output = planning.input();
         const TensorFacts origin = inputs_[0].facts() != nullptr ? *inputs_[0].facts() : TensorFacts();
         // With a map of classes, a whole number is the class itself, and not its place among them.
@@ -76,16 +85,10 @@ public:
         Table operands{batch.rows->rows};
         for (const Features& input : inputs_)
             input.evaluate(*batch.rows, operands, state.rejects, context);
-        const PresentRows present(device, operands);
-        present.fill(*batch.rows, fields_, [&] {
-            try {
-                return columnsOf(callModel(device.tensors(), sessionFor(state, device), call_,
-                                           valuesOf(present, device), present.count()),
-                                 device);
-            } catch (const runtime::ModelError& error) {
-                throw StateLimit(fmt::format("The model refused its input. {}", error.what()));
-            }
-        });
+        std::vector<Reject> refused;
+        for (Column& column : resultsFor(operands, 0, state, refused, device).columns)
+            putColumn(*batch.rows, std::move(column));
+        state.rejects.add(refused, fields_[0].name, *batch.rows, context);
     }
 
     void report(StageState& anyState, StageStatus& status) const override {
@@ -103,6 +106,39 @@ public:
     }
 
 private:
+    /// A model that refuses one row refuses the whole call, so the rows are halved until that one is alone.
+    Table resultsFor(const Table& operands, int32_t first, OnnxState& state, std::vector<Reject>& refused,
+                     Device& device) const {
+        const int32_t rows = operands.rows.capacity;
+        try {
+            const PresentRows present(device, operands);
+            Table results{operands.rows};
+            present.fill(results, fields_, [&] {
+                return columnsOf(callModel(device.tensors(), sessionFor(state, device), call_,
+                                           valuesOf(present, device), present.count()),
+                                 device);
+            });
+            state.hasWorked = state.hasWorked || present.count() > 0;
+            return results;
+        } catch (const runtime::ModelError& error) {
+            if (rows == 1) {
+                if (!state.hasWorked && ++state.refusedAtFirst == mostRefusedAtFirst)
+                    throw StateLimit(fmt::format("The model has refused all of its first {} rows. {}",
+                                                 mostRefusedAtFirst, error.what()));
+                const std::string kind = "The model refused the row.";
+                refused.push_back({first, kind, kind + " " + error.what()});
+                return conform(device, {operands.rows}, fields_);
+            }
+        }
+        std::vector<int32_t> places(rows);
+        std::iota(places.begin(), places.end(), 0);
+        const std::array halves{resultsFor(rowsAt(device, operands, std::span(places).first(rows / 2)), first,
+                                           state, refused, device),
+                                resultsFor(rowsAt(device, operands, std::span(places).subspan(rows / 2)),
+                                           first + rows / 2, state, refused, device)};
+        return device.concat(halves);
+    }
+
     runtime::Session& sessionFor(OnnxState& state, Device& device) const {
         if (std::exchange(state.model, model_) == model_)
             return *state.session;

@@ -20,6 +20,8 @@ StageSpec topicStage(const QString& topic) {
 }
 
 StageSpec fileStage(const QString& path) {
+    if (path.endsWith(".onnx", Qt::CaseInsensitive))
+        return source("onnx", "model", path, QFileInfo(path).baseName());
     return source("file", "path", path, QFileInfo(path).baseName());
 }
 

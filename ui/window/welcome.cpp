@@ -8,6 +8,9 @@
 #include <QDir>
 #include <QPushButton>
 
+#include <algorithm>
+#include <map>
+
 namespace millrace {
 namespace {
 
@@ -42,19 +45,30 @@ QVBoxLayout* addColumn(QHBoxLayout* row, const QString& title, const QString& ab
     return links;
 }
 
+bool hasModel(const Pipeline& pipeline) {
+    return std::ranges::any_of(pipeline.stages, [](const StageSpec& stage) {
+        const StageType* type = findStageType(stage.type);
+        return type != nullptr && type->category == Category::Model;
+    });
+}
+
 } // namespace
 
 Welcome::Welcome() : recent_(new QVBoxLayout) {
     setObjectName("welcome");
     setAccessibleName(tr("Welcome"));
     auto* row = new QHBoxLayout;
-    row->setSpacing(2 * spacing::large);
+    row->setSpacing(spacing::large);
     row->addStretch(1);
-    QVBoxLayout* examples = addColumn(row, tr("Try an example"), tr("They run on the built-in playground."));
-    for (const std::string& name : exampleNames())
-        connect(addLink(examples, QString::fromStdString("example:" + name),
-                        QString::fromStdString(loadExample(name).title)),
+    std::map<bool, QVBoxLayout*> examples;
+    examples[false] = addColumn(row, tr("Try an example"), tr("They run on the built-in playground."));
+    examples[true] = addColumn(row, tr("Try a model"), tr("On made-up payments and video."));
+    for (const std::string& name : exampleNames()) {
+        const Pipeline example = loadExample(name);
+        connect(addLink(examples[hasModel(example)], QString::fromStdString("example:" + name),
+                        QString::fromStdString(example.title)),
                 &QPushButton::clicked, this, [this, name] { Q_EMIT exampleChosen(name); });
+    }
     QVBoxLayout* cluster = addColumn(row, tr("Read your own topics"), tr("A cluster is read-only at first."));
     connect(addLink(cluster, "welcomeConnect", tr("Connect to a cluster…")), &QPushButton::clicked, this,
             &Welcome::connectRequested);

@@ -2,6 +2,8 @@
 #include "kernels/selftest/inputs.h"
 #include "kernels/selftest/programs/arguments.h"
 #include "kernels/selftest/sample_program.h"
+#include "kernels/selftest/tensor_inputs.h"
+#include "kernels/tensors/learner.h"
 
 #include <chrono>
 
@@ -65,6 +67,7 @@ public:
         time("event clock, 12 lanes",
              [&] { clock->advance(&columns[Lane], columns[Time], batch_.rows, partitions); });
         timeOrdered();
+        timeTensors();
         return timings_;
     }
 
@@ -99,6 +102,37 @@ private:
         if (device_.hasFourier())
             time("fourier, frames of 1024",
                  [&] { device_.fourier(columns[Real], frame, host_.rows / frame); });
+    }
+
+    /// On frames of 640 by 360, with about as many pixels in all as the batch has rows.
+    void timeTensors() {
+        TensorUnit& unit = device_.tensors();
+        Inputs inputs(1);
+        const int32_t frames = std::max(1, host_.rows / (640 * 360));
+        const Column pictures =
+            unpack(unit, HostDense(inputs, {Element::UInt8, {360, 640, 3}}, frames, 0, 255).on(device_));
+        const PrepareRule rule{{640, 640, Fit::Letterbox}};
+        time("prepare, 640 by 640", [&] { prepare(unit, pictures, frames, rule); });
+        const Dense maps = prepare(unit, pictures, frames, rule);
+        if (unit.hasLayers()) {
+            const Convolution filters{8, 3, 3, 1, 1, 1, 1, std::vector(size_t{8} * 27, 0.5F)};
+            time("convolve, 8 filters", [&] { unit.convolve(maps, filters); });
+            time("pool, 2 by 2", [&] { unit.pool(maps, {}); });
+        }
+        const DetectInput output{HostDense(inputs, {Element::Float32, {84, 8'400}}, frames, 0, 1).on(device_),
+                                 {},
+                                 &pictures,
+                                 std::vector<uint8_t>(80, 1)};
+        const DetectRule boxes{BoxLayout::Yolo8, 8'400, 80, 0, 0, false, 0.999F, rule.framing, {100, 0.45F}};
+        time("detect, YOLOv8", [&] { bestBoxes(unit, output, boxes); });
+        if (!unit.hasMultiply())
+            return;
+        const std::vector<uint8_t> labelled(host_.rows / 30 + 1, 1);
+        const Dense rows =
+            HostDense(inputs, {Element::Float64, {30}}, static_cast<int32_t>(labelled.size()), 0, 1)
+                .on(device_);
+        Learner learner(unit, {29, 16});
+        time("learn, 16 hidden units", [&] { learner.scoreAndLearn(rows, labelled); });
     }
 
     void timeProgram(const char* operation, const Program& program) {

@@ -114,8 +114,6 @@ void Features::sizeLists(Planning& planning, std::optional<int64_t> items) {
                                                   entry.named.name));
         entry.facts.type = {Element::Float64, {static_cast<int32_t>(length)}};
     }
-    if (planning.input().messages && lists > 0)
-        Rejects::plan(planning);
 }
 
 Features Features::sizedBy(const Table& rows, std::map<size_t, int32_t>& lengths, Device& device) const {

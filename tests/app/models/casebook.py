@@ -1,4 +1,4 @@
-"""Writes the cases of model_cases_test.cpp into a folder: for each a pipeline, its input and what it must give.
+"""Writes the cases of model_cases_test.cpp into a folder: for each a pipeline, its input and its answer.
 
 The answers come from ONNX Runtime's Python package, scikit-learn, Pillow and NumPy.
 """

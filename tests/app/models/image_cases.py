@@ -7,7 +7,7 @@ import numpy as np
 from casebook import encoded, table
 from PIL import Image, PngImagePlugin
 
-DECODE = ("image", {})
+DECODE = ("image", {"behind": "lag"})
 
 
 def noise(book, height, width):
@@ -192,7 +192,7 @@ def suppress(corners, scores, threshold, across_classes):
 
 
 def detecting(book):
-    """Each model gives a constant for an input of 64 by 64, on which a picture of 200 by 100 lies from row 16."""
+    """Each gives a constant for an input of 64 by 64, where a picture of 200 by 100 starts at row 16."""
     rows = table(photo=[encoded(noise(book, 100, 200))] * 2)
     lead = [DECODE, ("prepare", {"width": 64, "fit": "letterbox"})]
 

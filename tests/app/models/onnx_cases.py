@@ -2,7 +2,7 @@
 
 import numpy as np
 import onnxruntime
-import pandas as pd
+import pandas as pd  # type: ignore[import-untyped]
 from casebook import table
 from skl2onnx import to_onnx
 from skl2onnx.common.data_types import FloatTensorType, StringTensorType
@@ -175,6 +175,26 @@ def scikit_learn(book, x, rows):
         table(a=x[:, 0], shop=kinds),
         [stage],
         table(score=model.predict_proba(frame)[:, 1]),
+    )
+    shops = ["pub" if n in (4, 5, 30) else kind for n, kind in enumerate(kinds)]
+    scores = [
+        None if shop == "pub" else score
+        for shop, score in zip(shops, model.predict_proba(frame)[:, 1], strict=True)
+    ]
+    says = ["3 rows could not be used", "offset 5. The model refused the row", "Unknown Category"]
+    book.add(
+        "an unknown category costs one row", table(a=x[:, 0], shop=shops), [stage], table(score=scores), says
+    )
+    lookup = book.model(
+        "lookup", [("Gather", "two x", "y")], [("x", "int64", ["n"])], [("y", "float32", ["n"])], two=x[0, :2]
+    )
+    book.add(
+        "a model that refuses every row",
+        table(x=[7] * 120),
+        [("onnx", {"model": lookup})],
+        None,
+        ["all of its first 100"],
+        1,
     )
 
 

@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import onnxruntime
-import pandas as pd
+import pandas as pd  # type: ignore[import-untyped]
 from sklearn.linear_model import SGDClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.preprocessing import StandardScaler
@@ -33,7 +33,7 @@ def outputs(model, path):
 
 
 def areas(table, path):
-    """Our area under the ROC curve, and that of scikit-learn when it too scores each batch before it learns."""
+    """Our area under the ROC curve, and scikit-learn's when it too scores each batch before it learns."""
     frame = pd.read_csv(table)
     x, y = frame.drop(columns=["Time", "Class"]).to_numpy(), frame["Class"].to_numpy()
     ours = pd.DataFrame(rows_of(path))

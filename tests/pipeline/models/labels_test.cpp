@@ -29,6 +29,7 @@ private Q_SLOTS:
         row("an array", "[\"a\", \"b\"]", "a|b");
         row("an object", "{\"1\": [\"n02\", \"b\"], \"0\": \"a\"}", "a|b");
         row("a dict", "{0: 'it\\'s', 1: \"b\"}", "it's|b");
+        row("pasted", "```json\n// classes\n[\"a\"]\n```\n", "a");
         row("nothing", " \n", "It has no names.");
         row("twice", "0,a\n0,b\n", "It names class 0 twice.");
         row("a cut array", "[\"a\", \"b", "It starts as a JSON array, but is not valid JSON.");

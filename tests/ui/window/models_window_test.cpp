@@ -3,6 +3,7 @@
 #include "tests/support/pipelines.h"
 #include "tests/support/test.h"
 #include "tests/ui/window/user.h"
+#include "ui/document/stages.h"
 #include "ui/window/examples.h"
 
 #include <QtWidgets>
@@ -47,6 +48,11 @@ private Q_SLOTS:
         QCOMPARE(user.pipeline().find("onnx")->list("features"),
                  (TextList{"amount", "distance_km", "hour", "recent", "online", "new_device"}));
         WAIT_UNTIL(showing<QPushButton>(user, "Use probabilities[1] as score"));
+    }
+
+    void aDroppedModelBecomesItsStage() {
+        const StageSpec stage = fileStage("nets/Fraud.ONNX");
+        QCOMPARE(stage.type + " " + stage.text("model"), "onnx nets/Fraud.ONNX");
     }
 
     void theGridEditsAFilterWhileTheMapsShow() {

@@ -1,10 +1,15 @@
 #pragma once
 
 #include "kernels/device.h"
+#include "kernels/kernel_host.h"
 
 #include <filesystem>
 
 namespace millrace {
+
+namespace sim {
+struct Sandbox;
+}
 
 struct GpuFacts {
     std::string name;
@@ -40,6 +45,15 @@ public:
     virtual std::string nvrtcVersion() const = 0;
     /// Throws DeviceError.
     virtual std::shared_ptr<Device> open(const GpuOptions& options) const = 0;
+
+    // Only the simulator's module has these. They throw DeviceError.
+    /// PTX for compute capability 7.5.
+    virtual CompiledKernel compileKernel(const std::string& /*source*/) const {
+        throw DeviceError("Only the simulator takes PTX.");
+    }
+    virtual void interpret(sim::Sandbox& /*sandbox*/) const {
+        throw DeviceError("Only the simulator interprets PTX.");
+    }
 };
 
 /// The file of the module for `kind`, "cuda" or "sim". It lies beside the running program.

@@ -21,7 +21,7 @@ PROGRAM = WORK / "fuzzer"
 PARSERS = re.compile(
     r"tests/fuzz/(?!seeds_main)"
     r"|pipeline/(capture|formats|files|images|text|stages/text|expr/syntax|kafka/security|kafka/clusters)/"
-    r"|pipeline/(kafka/(settings|read_range)|graph/pipeline_file|models/(labels|filters))"
+    r"|pipeline/(kafka/(settings|read_range)|graph/pipeline_file|models/(labels|filters)|kernel/sign)"
 )
 SANITIZE = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize=vptr", "-fno-sanitize-recover=all"]
 # No clock, no earlier corpus, and no hints from comparisons, whose operands may be addresses.

@@ -85,6 +85,20 @@ Column CudaDevice::fourier(const Column& samples, int32_t size, int32_t frames) 
     return fourier_.transform(samples, size, frames);
 }
 
+void CudaDevice::launch(const std::string& source, const std::string& entry, unsigned blocks,
+                        unsigned threads, std::span<void*> arguments) {
+    enter();
+    const cudaError_t status = cudaLaunchKernel(userKernels_.find(source, entry).function, dim3(blocks),
+                                                dim3(threads), arguments.data(), 0, context_.stream());
+    if (status == cudaErrorLaunchOutOfResources) {
+        // This error leaves the context as it was.
+        cudaGetLastError();
+        throw std::invalid_argument("The GPU has too few registers for blocks of " + std::to_string(threads) +
+                                    " threads. Choose smaller ones.");
+    }
+    context_.check(status, "launching a kernel");
+}
+
 std::unique_ptr<Dictionary> CudaDevice::makeDictionary(std::vector<Field> keys) {
     return cuda::makeDictionary(enter(), std::move(keys));
 }

@@ -1,15 +1,17 @@
 #pragma once
 
+#include "kernels/cuda/expr/kernel_cache.h"
 #include "kernels/cuda/fourier.h"
 #include "kernels/cuda/runtime/context.h"
 #include "kernels/cuda/runtime/probe.h"
 #include "kernels/cuda/tensors/tensors.h"
+#include "kernels/kernel_host.h"
 
 namespace millrace::cuda {
 
 class Evaluator;
 
-class CudaDevice : public Device {
+class CudaDevice : public Device, public KernelHost {
 public:
     CudaDevice(DeviceInfo info, const GpuOptions& options, CodeFormat codeFormat);
     ~CudaDevice() override;
@@ -36,6 +38,8 @@ public:
     bool hasFourier() const override { return Fourier::available(); }
 
     TensorUnit& tensors() override { return tensors_; }
+    void launch(const std::string& source, const std::string& entry, unsigned blocks, unsigned threads,
+                std::span<void*> arguments) override;
 
     std::unique_ptr<Dictionary> makeDictionary(std::vector<Field> keys) override;
     std::unique_ptr<Accumulator> makeAccumulator(Reduction reduction, Type input) override;
@@ -55,6 +59,7 @@ private:
     std::unique_ptr<Evaluator> evaluator_;
     Fourier fourier_{context_};
     Tensors tensors_{context_};
+    KernelCache userKernels_{context_};
 };
 
 } // namespace millrace::cuda

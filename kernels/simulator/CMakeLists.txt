@@ -1,6 +1,6 @@
 # A CUDA runtime that interprets PTX. Link nvcc's objects against it in place of NVIDIA's.
 millrace_sources(sources ptx decode instructions machine runtime console)
-add_library(millrace_simulator STATIC ${sources} control.h fault.h random.h)
+add_library(millrace_simulator STATIC ${sources} control.h fault.h random.h sandbox.h)
 target_include_directories(millrace_simulator SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(millrace_simulator PUBLIC Threads::Threads)
 target_compile_options(millrace_simulator PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique> -fno-math-errno)

@@ -1,5 +1,6 @@
 #include "pipeline/plan/planner.h"
 
+#include "pipeline/kernel/user_kernel.h"
 #include "pipeline/text/text.h"
 
 #include <fmt/ranges.h>
@@ -154,6 +155,8 @@ private:
     }
 
     void planStage(PlannedStage& stage) {
+        if (stage.spec.extras.contains(withheldKey))
+            fail(stage.spec, withheldMessage);
         checkNames(stage.spec, stage.type);
         checkWire(pipeline_, stage.spec, *stage.type);
         checkOutputPaths(pipeline_, stage.spec, *stage.type, folder_);

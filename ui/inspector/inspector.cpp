@@ -4,6 +4,7 @@
 #include "ui/inspector/output_tab.h"
 #include "ui/inspector/stage_form.h"
 #include "ui/inspector/wire_panel.h"
+#include "ui/learn/kernel_window.h"
 
 #include <QGuiApplication>
 #include <QLabel>
@@ -156,13 +157,29 @@ void Inspector::showSelection() {
     title_->setText(QString::fromStdString(type ? type->title : stage->type));
     summary_->setText(type ? QString::fromStdString(type->summary) : tr("This version has no such stage."));
     form_ = new StageForm(document_, *stage);
+    connect(form_, &StageForm::windowAsked, this, &Inspector::openKernel);
     form_->setTopics(topics_);
     settings_->setWidget(form_);
     output_->showStatus(*stage, {});
     showStatus();
 }
 
+void Inspector::openKernel() {
+    const auto open = findChildren<KernelWindow*>(Qt::FindDirectChildrenOnly);
+    const auto own = std::ranges::find_if(open, [this](const KernelWindow* window) {
+        return window->isVisible() && window->stageId() == form_->stageId();
+    });
+    KernelWindow* window = own != open.end() ? *own : new KernelWindow(document_, form_->stageId(), this);
+    window->show();
+    window->raise();
+    window->activateWindow();
+    showStatus();
+}
+
 void Inspector::showStatus() {
+    for (KernelWindow* window : findChildren<KernelWindow*>(Qt::FindDirectChildrenOnly))
+        if (snapshot_ && document_->isCurrent(*snapshot_) && snapshot_->stages.contains(window->stageId()))
+            window->showStatus(snapshot_->stages.at(window->stageId()));
     if (const StageSpec* from = document_->selectedWireStart())
         wire_->showWire(*from, document_->selection().wires.begin()->stage,
                         snapshot_ && document_->isCurrent(*snapshot_) ? snapshot_.get() : nullptr);

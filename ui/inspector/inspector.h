@@ -41,6 +41,7 @@ private:
     void showSelection();
     void showStatus();
     void rename();
+    void openKernel();
 
     Document* document_;
     QStackedLayout* pages_;

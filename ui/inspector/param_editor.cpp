@@ -9,6 +9,7 @@
 #include <QComboBox>
 #include <QCoreApplication>
 #include <QFileDialog>
+#include <QPushButton>
 #include <QTimer>
 #include <QToolButton>
 
@@ -46,6 +47,20 @@ public:
 
 private:
     QComboBox* box_;
+};
+
+/// A kernel needs more room than the form has.
+class SourceButton : public ParamEditor {
+    Q_DECLARE_TR_FUNCTIONS(SourceButton)
+
+public:
+    SourceButton(const Binding& binding, QPushButton* button) : ParamEditor(binding, button) {
+        button->setText(tr("Edit and inspect…"));
+        button->installEventFilter(this);
+        connect(button, &QPushButton::clicked, this, &ParamEditor::windowAsked);
+    }
+
+    void refresh() override {}
 };
 
 class TextEditor : public ParamEditor {
@@ -222,6 +237,9 @@ ParamEditor* ParamEditor::create(const Binding& binding, bool wide, QWidget* par
         return new ChoiceEditor(binding, new QComboBox(parent));
     if (binding.param.kind == ParamKind::Filters)
         return createFilterEditor(binding, parent);
+    if (const StageSpec* stage = binding.document.pipeline().find(binding.stageId);
+        stage && stage->type == "kernel" && binding.param.name == "source")
+        return new SourceButton(binding, new QPushButton(parent));
     const bool lines = wide && binding.param.isList();
     return new TextEditor(binding, new CodeEdit(lines, parent), lines ? "\n" : ", ");
 }

@@ -36,6 +36,7 @@ public:
 
 Q_SIGNALS:
     void focused();
+    void windowAsked();
 
 protected:
     ParamEditor(Binding binding, QWidget* widget);

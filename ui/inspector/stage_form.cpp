@@ -129,6 +129,7 @@ void StageForm::addRow(QVBoxLayout* column, const ParamType& param, bool wide) {
     if (param.kind == ParamKind::Pattern)
         column->addWidget(preview_ = new MatchView);
     connect(row.editor, &ParamEditor::focused, this, [this, help] { help_->setText(help); });
+    connect(row.editor, &ParamEditor::windowAsked, this, &StageForm::windowAsked);
     row.editor->refresh();
     rows_.push_back(row);
 }
@@ -197,7 +198,8 @@ void StageForm::showVerdict() {
         const bool wrong = std::ranges::any_of(own, isError);
         if (proposal != verdict_.proposals.end() && (given.empty() || wrong))
             if (const QString value = spell(proposal->second);
-                !value.isEmpty() && value.toStdString() != (given.empty() ? param.fallback : given))
+                !value.isEmpty() && !value.contains('\n') &&
+                value.toStdString() != (given.empty() ? param.fallback : given))
                 notes.push_back({tr("Use %1").arg(value), "link", param.name, proposal->second});
         row.notes->setNotes(std::move(notes));
         row.editor->mark(own);

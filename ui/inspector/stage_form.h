@@ -31,6 +31,10 @@ public:
     /// Around the field that has the cursor, and its notes. Null if none has.
     QRect focusedRow() const;
 
+Q_SIGNALS:
+    /// For the source of a kernel.
+    void windowAsked();
+
 private:
     struct Row {
         ParamEditor* editor;

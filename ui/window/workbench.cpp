@@ -3,6 +3,8 @@
 #include "pipeline/capture/capture.h"
 #include "pipeline/engine/engine.h"
 #include "pipeline/kafka/read_range.h"
+#include "pipeline/kernel/templates.h"
+#include "pipeline/kernel/user_kernel.h"
 #include "pipeline/profile/profiler.h"
 #include "pipeline/trace/traced.h"
 #include "ui/kafka/background.h"
@@ -25,6 +27,12 @@ size_t savedHistoryLimit() {
     return saved > 0 ? static_cast<size_t>(saved) : defaultHistoryBytes;
 }
 
+/// One of our own templates needs no leave.
+bool isForeignKernel(const StageSpec& stage) {
+    return stage.type == "kernel" &&
+           std::ranges::count(kernelTemplates(), stage.text("source"), &KernelTemplate::source) == 0;
+}
+
 } // namespace
 
 bool isLive(RunState state) {
@@ -43,11 +51,10 @@ Workbench::Workbench(const WorkbenchOptions& options)
     connect(&document_, &Document::replaced, this, [this] {
         engine_->reset();
         setCaptureName({});
+        withholdsKernels_ = std::ranges::any_of(document_.pipeline().stages, isForeignKernel);
+        Q_EMIT withholdingChanged();
     });
-    connect(&document_, &Document::meaningChanged, this, [this] {
-        document_.setRevision(engine_->setPipeline(document_.pipeline(), document_.folder()));
-        expectNews();
-    });
+    connect(&document_, &Document::meaningChanged, this, &Workbench::handOverPipeline);
     connect(&document_, &Document::meaningChanged, this, &Workbench::followSelection);
     connect(&document_, &Document::selectionChanged, this, &Workbench::followSelection);
     connect(&document_, &Document::sourceChanged, this, &Workbench::sample);
@@ -64,6 +71,23 @@ Workbench::~Workbench() {
     engine_->stop();
     releaseInBackground(std::move(engine_));
     releaseInBackground(std::move(profiler_));
+}
+
+void Workbench::handOverPipeline() {
+    Pipeline pipeline = document_.pipeline();
+    for (StageSpec& stage : pipeline.stages) {
+        stage.extras.erase(withheldKey);
+        if (withholdsKernels_ && isForeignKernel(stage))
+            stage.extras[withheldKey] = "true";
+    }
+    document_.setRevision(engine_->setPipeline(std::move(pipeline), document_.folder()));
+    expectNews();
+}
+
+void Workbench::allowKernels() {
+    withholdsKernels_ = false;
+    Q_EMIT withholdingChanged();
+    handOverPipeline();
 }
 
 void Workbench::open(Pipeline pipeline, const QString& path) {

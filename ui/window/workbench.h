@@ -63,6 +63,11 @@ public:
     /// As Engine::takeCapture().
     std::future<std::shared_ptr<const Capture>> takeCapture();
 
+    /// Whether the document came with kernels that the user has yet to allow. Until then none is compiled or
+    /// run.
+    bool withholdsKernels() const { return withholdsKernels_; }
+    void allowKernels();
+
     /// Whether the run's messages of that source are those of the cluster that the toolbar has now.
     bool readFromToolbar(const StageSpec& source) const;
 
@@ -92,6 +97,7 @@ Q_SIGNALS:
     /// No more often than figures can be read, for what is costly to draw.
     void resultsChanged();
     void captureChanged();
+    void withholdingChanged();
     void failureOutdated();
     void runFailed(const QString& reason);
     /// A sentence for the status bar.
@@ -99,6 +105,7 @@ Q_SIGNALS:
 
 private:
     void poll();
+    void handOverPipeline();
     void expectNews();
     void setCaptureName(const QString& name);
     void reportFailure();
@@ -114,6 +121,7 @@ private:
     std::string device_;
     size_t historyLimit_;
     QString captureName_;
+    bool withholdsKernels_ = false;
     ClusterChoice readFrom_;
     std::shared_ptr<Profiler> profiler_;
     std::shared_ptr<Engine> engine_;

@@ -17,7 +17,7 @@
 #include "ui/panels/records_panel.h"
 #include "ui/plots/metrics_panel.h"
 #include "ui/plots/plot_area.h"
-#include "ui/window/capture_bar.h"
+#include "ui/window/notice_bar.h"
 #include "ui/window/welcome.h"
 #include "ui/window/workbench.h"
 
@@ -79,7 +79,10 @@ Workspace::Workspace(Workbench* workbench)
     split(sidebar_, "sidebar", Qt::Vertical,
           {{headed(tr("Topics"), topics_), 1}, {headed(tr("Stages"), stages_), 1}});
     split(editorRow_, "editorRow", Qt::Horizontal,
-          {{stacked(new CaptureBar(workbench), stacked(failures_, canvas_)), 1}, {inspector_, 0}});
+          {{stacked(NoticeBar::forCapture(workbench),
+                    stacked(NoticeBar::forKernels(workbench), stacked(failures_, canvas_))),
+            1},
+           {inspector_, 0}});
     split(healthRow_, "healthRow", Qt::Horizontal, {{metrics, 1}, {records, 1}});
     split(rows_, "rows", Qt::Vertical, {{editorRow_, 1}, {middle, 1}, {healthRow_, 1}});
     split(this, "workspace", Qt::Horizontal, {{sidebar_, 0}, {pages_, 1}});

@@ -25,11 +25,12 @@ public:
 
     explicit KernelCache(const Context& context) : context_(context) {}
 
-    /// Compiles on first use. The result is good until the next call.
-    Kernel& find(const std::string& source);
+    /// Compiles on first use. The result is good until the next call. With an `entry`, the source is a
+    /// user's.
+    Kernel& find(const std::string& source, const std::string& entry = {});
 
 private:
-    Kernel load(const std::string& source) const;
+    Kernel load(const std::string& source, const std::string& entry) const;
 
     const Context& context_;
     std::unordered_map<std::string, Kernel> kernels_;

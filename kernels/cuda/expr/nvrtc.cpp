@@ -6,6 +6,7 @@
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <cstring>
 
 namespace millrace::cuda {
 namespace {
@@ -42,7 +43,7 @@ void* library() {
 
 void* symbol(const char* name) {
     if (library() == nullptr)
-        throw DeviceError("Expressions need NVRTC, but " + libraryName() +
+        throw DeviceError("Expressions and kernels need NVRTC, but " + libraryName() +
                           " is neither in " MILLRACE_NVRTC_FOLDER
                           " nor on the library path. Install CUDA's NVRTC package, or use the CPU device.");
     void* found = dlsym(library(), name);
@@ -84,19 +85,32 @@ public:
         check(NVRTC(nvrtcCreateProgram)(&program_, (includes + source).c_str(), "expression.cu",
                                         static_cast<int>(names.size()), texts.data(), names.data()));
     }
+    Compilation(const std::string& source, const char* name) {
+        check(NVRTC(nvrtcCreateProgram)(&program_, source.c_str(), name, 0, nullptr, nullptr));
+    }
     Compilation(const Compilation&) = delete;
     Compilation& operator=(const Compilation&) = delete;
     ~Compilation() { destroy_(&program_); }
 
-    void run(const std::string& architecture) {
+    CompiledKernel run(int capability, CodeFormat format) {
+        // A GPU that is newer than NVRTC has a newer driver too, which can translate its PTX.
+        const int nearest = nearestArchitecture(capability);
+        const bool machineCode = format == CodeFormat::MachineCode && nearest == capability;
+        const std::string architecture =
+            (machineCode ? "--gpu-architecture=sm_" : "--gpu-architecture=compute_") +
+            std::to_string(nearest);
         const char* options[] = {architecture.c_str(), "--std=c++20", "--fmad=false", "--generate-line-info"};
         const nvrtcResult result = NVRTC(nvrtcCompileProgram)(program_, std::size(options), options);
+        std::string log = fetch(NVRTC(nvrtcGetProgramLogSize), NVRTC(nvrtcGetProgramLog));
+        log.resize(std::strlen(log.c_str()));
         if (result != NVRTC_SUCCESS)
-            throw DeviceError(std::string("NVRTC could not compile an expression (") +
-                              NVRTC(nvrtcGetErrorString)(result) +
-                              "): " + fetch(NVRTC(nvrtcGetProgramLogSize), NVRTC(nvrtcGetProgramLog)));
+            return {{}, log.empty() ? NVRTC(nvrtcGetErrorString)(result) : log};
+        return {machineCode ? fetch(NVRTC(nvrtcGetCUBINSize), NVRTC(nvrtcGetCUBIN))
+                            : fetch(NVRTC(nvrtcGetPTXSize), NVRTC(nvrtcGetPTX)),
+                log};
     }
 
+private:
     std::string fetch(decltype(&nvrtcGetPTXSize) getSize, decltype(&nvrtcGetPTX) get) const {
         size_t size = 0;
         check(getSize(program_, &size));
@@ -105,7 +119,6 @@ public:
         return bytes;
     }
 
-private:
     decltype(&nvrtcDestroyProgram) destroy_ = NVRTC(nvrtcDestroyProgram);
     nvrtcProgram program_ = nullptr;
 };
@@ -121,14 +134,14 @@ std::string loadedNvrtcVersion() {
 }
 
 std::string compile(const std::string& source, int capability, CodeFormat format) {
-    // A GPU that is newer than NVRTC has a newer driver too, which can translate its PTX.
-    const int architecture = nearestArchitecture(capability);
-    const bool machineCode = format == CodeFormat::MachineCode && architecture == capability;
-    Compilation compilation(source);
-    compilation.run((machineCode ? "--gpu-architecture=sm_" : "--gpu-architecture=compute_") +
-                    std::to_string(architecture));
-    return machineCode ? compilation.fetch(NVRTC(nvrtcGetCUBINSize), NVRTC(nvrtcGetCUBIN))
-                       : compilation.fetch(NVRTC(nvrtcGetPTXSize), NVRTC(nvrtcGetPTX));
+    CompiledKernel compiled = Compilation(source).run(capability, format);
+    if (compiled.code.empty())
+        throw DeviceError("NVRTC could not compile an expression: " + compiled.log);
+    return std::move(compiled.code);
+}
+
+CompiledKernel compileKernel(const std::string& source, int capability, CodeFormat format) {
+    return Compilation(source, "kernel.cu").run(capability, format);
 }
 
 } // namespace millrace::cuda

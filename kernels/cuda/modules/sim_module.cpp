@@ -2,6 +2,7 @@
 #include "kernels/cpu/tensors.h"
 #include "kernels/cuda/cuda_device.h"
 #include "kernels/cuda/expr/nvrtc.h"
+#include "kernels/simulator/sandbox.h"
 
 namespace millrace::cuda {
 namespace {
@@ -76,6 +77,12 @@ public:
     std::shared_ptr<Device> open(const GpuOptions& options) const override {
         return std::make_shared<SimulatedDevice>(options);
     }
+
+    CompiledKernel compileKernel(const std::string& source) const override {
+        constexpr int capability = 75;
+        return cuda::compileKernel(source, capability, CodeFormat::Ptx);
+    }
+    void interpret(sim::Sandbox& sandbox) const override { sim::runSandbox(sandbox); }
 };
 
 } // namespace

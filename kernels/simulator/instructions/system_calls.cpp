@@ -128,7 +128,11 @@ void print(Warp& warp, const Instruction& instruction, Mask lanes) {
         const Call call(warp, instruction, lane);
         Formatter formatter(call);
         const std::string output = formatter.format(call.string(call.argument(0)));
-        std::fwrite(output.data(), 1, output.size(), stdout);
+        constexpr std::size_t mostKept = 16 << 10;
+        if (std::string* kept = warp.launch.printed)
+            kept->append(output, 0, mostKept - kept->size());
+        else
+            std::fwrite(output.data(), 1, output.size(), stdout);
         call.give(formatter.argumentsUsed);
     });
 }

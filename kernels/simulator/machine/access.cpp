@@ -1,6 +1,7 @@
 #include "kernels/simulator/machine/access.h"
 
 #include "kernels/simulator/machine/counters.h"
+#include "kernels/simulator/machine/tracer.h"
 
 namespace millrace::sim {
 namespace {
@@ -122,7 +123,7 @@ bool allInside(const Window& window, const std::uint64_t* base, std::uint64_t of
 }
 
 void count(Warp& warp, const Instruction& instruction, Mask global, Mask shared, unsigned bytes,
-           const Pointers& found) {
+           Access access, const Pointers& found) {
     Lanes places;
     const std::uint64_t* base = warp.read(instruction.slots[0]);
     forEachLane(global, [&](unsigned lane) { places[lane] = base[lane] + instruction.value; });
@@ -131,6 +132,9 @@ void count(Warp& warp, const Instruction& instruction, Mask global, Mask shared,
         countGlobalRequest(*warp.counts(), places, global);
     if (shared)
         countSharedRequest(*warp.counts(), places, shared, bytes);
+    if (Tracer* tracer = warp.launch.tracer; tracer && (global | shared))
+        tracer->access(warp, global ? WarpStep::Touch::Global : WarpStep::Touch::Shared,
+                       access != Access::Read, bytes, global ? global : shared, places);
 }
 
 } // namespace
@@ -163,7 +167,7 @@ Mask locate(Warp& warp, const Instruction& instruction, Mask lanes, unsigned byt
         });
     }
     if (warp.counters)
-        count(warp, instruction, global, shared, bytes, found);
+        count(warp, instruction, global, shared, bytes, access, found);
     if (instruction.strong && access != Access::Write)
         warp.polling |= lanes;
     return shared;

@@ -9,6 +9,8 @@
 
 namespace millrace::sim {
 
+class Tracer;
+
 using Dimensions = std::array<unsigned, 3>;
 
 /// The limits of compute capability 7.5.
@@ -86,6 +88,9 @@ struct Launch {
     /// Reports what hardware often lets pass: a fault or one warning for each line, as the settings say.
     void hazard(Problem problem, const Warp& warp, unsigned lane, const std::string& what);
     std::string line(std::uint32_t pc) const;
+
+    std::string* printed = nullptr; ///< Takes the start of what it prints, in place of standard output.
+    Tracer* tracer = nullptr;       ///< Only with Settings::count.
 
     /// Program::shared, with the size of dynamic shared memory filled in.
     std::vector<SharedVariable> shared;

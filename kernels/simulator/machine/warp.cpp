@@ -1,6 +1,7 @@
 #include "kernels/simulator/machine/warp.h"
 
 #include "kernels/simulator/machine/launch.h"
+#include "kernels/simulator/machine/tracer.h"
 
 #include <algorithm>
 
@@ -71,6 +72,8 @@ unsigned Warp::runSlice(unsigned budget) {
             if constexpr (Counting) {
                 ++counts()->instructions;
                 counts()->activeLanes += std::popcount(active);
+                if (launch.tracer)
+                    launch.tracer->instruction(*this);
             }
             if (const Mask lanes = active & test(instruction.guard))
                 instruction.run(*this, instruction, lanes);

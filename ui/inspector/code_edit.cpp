@@ -63,8 +63,11 @@ QToolButton* CodeEdit::addButton(const QIcon& icon, const QString& toolTip) {
 void CodeEdit::showText(const QString& text) {
     const QScopedValueRollback showing(showing_, true);
     const int position = textCursor().atEnd() ? int(text.size()) : textCursor().position();
+    const bool aboutToReplace = hasFocus() && textCursor().selectedText().size() == toPlainText().size();
     setPlainText(text);
     setTextCursor(cursorOver(document(), {position, position}));
+    if (aboutToReplace)
+        selectAll();
 }
 
 void CodeEdit::setMarks(const std::vector<Mark>& marks) {

@@ -30,7 +30,8 @@ public:
     void setCompleter(Completer completer) { completer_ = std::move(completer); }
     /// A button inside the field's right edge.
     QToolButton* addButton(const QIcon& icon, const QString& toolTip);
-    /// Does not count as an edit. The cursor stays where it can.
+    /// Does not count as an edit. The cursor stays where it can. If the next key would have replaced all the
+    /// text, as in an empty field, it still does.
     void showText(const QString& text);
     /// They go at the next edit.
     void setMarks(const std::vector<Mark>& marks);

@@ -126,6 +126,16 @@ private Q_SLOTS:
         QCOMPARE(rig.spec("sum").list("by"), TextList{"mine"});
     }
 
+    void typingReplacesAProposalThatCameJustBefore() {
+        FormRig rig("sum");
+        rig.drag(rig.output("hot"), rig.input("sum"));
+        rig.enter("by");
+        rig.show("sum", {.inputColumns = columns, .proposals = {{"by", TextList{"site"}}}});
+        QCOMPARE(rig.field("by")->toPlainText(), "site");
+        rig.type("mine\n");
+        QCOMPARE(rig.spec("sum").list("by"), TextList{"mine"});
+    }
+
     void aSourceChangesOnlyWhenFinished() {
         FormRig rig("in");
         rig.inspector->setTopics({"payments", "sensors", "web-logs"});

@@ -8,8 +8,9 @@
 namespace millrace {
 
 namespace sim {
+struct RecordedLaunch;
 struct Sandbox;
-}
+} // namespace sim
 
 struct GpuFacts {
     std::string name;
@@ -53,6 +54,12 @@ public:
     }
     virtual void interpret(sim::Sandbox& /*sandbox*/) const {
         throw DeviceError("Only the simulator interprets PTX.");
+    }
+    /// Has `work` drive a device of its own, and adds the first kernels that it launches to `launches`. No
+    /// two of that device's buffers share an address.
+    virtual void record(const std::function<void(Device&)>& /*work*/,
+                        std::vector<sim::RecordedLaunch>& /*launches*/) const {
+        throw DeviceError("Only the simulator records launches.");
     }
 };
 

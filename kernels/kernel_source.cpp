@@ -32,16 +32,16 @@ public:
         : program_(program), bounds_(bounds), words_(words) {}
 
     std::string body() {
-        std::string text = "const uint32_t row = blockIdx.x * blockDim.x + threadIdx.x;\n";
-        text += "const uint64_t capacity = " + word(Capacity) + ";\n";
+        std::string text = "    const uint32_t row = blockIdx.x * blockDim.x + threadIdx.x;\n";
+        text += "    const uint64_t capacity = " + word(Capacity) + ";\n";
         for (int i = 0; i < std::ssize(program_.nodes); ++i)
-            text += "Maybe<" + valueType(program_.nodes[i].type) + "> " + variable(i) + ";\n";
-        text += "if (isLive(row, capacity, " + word(ExactRows) + ")) {\n";
+            text += "    Maybe<" + valueType(program_.nodes[i].type) + "> " + variable(i) + ";\n";
+        text += "    if (isLive(row, capacity, " + word(ExactRows) + ")) {\n";
         for (int i = 0; i < std::ssize(program_.nodes); ++i)
-            text += statement(i) + "\n";
-        text += "}\n";
+            text += "        " + statement(i) + "\n";
+        text += "    }\n";
         for (int i = 0; i < std::ssize(program_.outputs); ++i)
-            text += output(i);
+            text += "    " + output(i);
         return text;
     }
 
@@ -96,7 +96,8 @@ private:
         const std::string called = "sql::" + std::string(function.symbol) + "(" + args + ")";
         // Null rows are computed too: a branch at every node makes a long program very slow to compile.
         if (!function.writes)
-            return variable(index) + " = " + called + "; " + variable(index) + ".valid &= " + guard + ";";
+            return variable(index) + " = " + called + ";\n        " + variable(index) + ".valid &= " + guard +
+                   ";";
         return "if (" + guard + ") { TextWriter out{" + room(index) + ", 0}; " +
                (function.givesNull ? "if (" + called + ") " : called + "; ") + variable(index) +
                " = Text{out.data, out.size}; }";
@@ -119,7 +120,7 @@ private:
         if (hasOffsets(type))
             text += ", " + word(OutputOffsets, index);
         const std::string rest = ", row, capacity, " + variable(node);
-        return text + rest + ");\nstoreValid(" + word(OutputValidity, index) + rest + ".valid);\n";
+        return text + rest + ");\n    storeValid(" + word(OutputValidity, index) + rest + ".valid);\n";
     }
 
     const Program& program_;

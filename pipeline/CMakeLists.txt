@@ -14,6 +14,8 @@ find_package(PNG REQUIRED)
 find_package(protobuf CONFIG REQUIRED)
 # Its package file asks for Boost, which the headers do without under MSGPACK_NO_BOOST.
 find_path(MSGPACK_INCLUDE_DIR msgpack.hpp REQUIRED)
+file(GLOB nvtx_folders "$ENV{MILLRACE_NVTX}/targets/*/include")
+find_path(NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${nvtx_folders} ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES} REQUIRED)
 
 # A stage registers itself by its file name: stages/time_series.cpp defines stages::timeSeries().
 file(GLOB stage_files CONFIGURE_DEPENDS stages/*.cpp)
@@ -54,3 +56,5 @@ target_link_libraries(millrace_pipeline
 list(FILTER sources EXCLUDE REGEX "/(browse|formats|images|files|kafka/reader|playground|profile|stages/view|stages/text)/|/raw_batch")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(millrace_pipeline PRIVATE ${MILLRACE_STANDARD_HEADERS} <fmt/format.h>)
+set_source_files_properties(timing/nvtx_range.cpp PROPERTIES
+  COMPILE_OPTIONS "-isystem;${NVTX_INCLUDE_DIR}" SKIP_PRECOMPILE_HEADERS ON)

@@ -58,6 +58,10 @@ millrace_sources(sources pipeline app)
 millrace_test_program(pipeline_tests SOURCES ${sources} LINK millrace_test_support
                       PRECOMPILE ${MILLRACE_STANDARD_HEADERS})
 add_dependencies(pipeline_tests millrace)
+add_library(nvtx_listener MODULE nvtx/listener.cpp)
+set_target_properties(nvtx_listener PROPERTIES PREFIX "")
+target_include_directories(nvtx_listener SYSTEM PRIVATE "${NVTX_INCLUDE_DIR}")
+add_dependencies(pipeline_tests nvtx_listener)
 # NVRTC needs no GPU, so its part of the CUDA device is tested directly.
 target_link_libraries(pipeline_tests PRIVATE "$<FILTER:$<TARGET_OBJECTS:millrace_cuda_objects>,INCLUDE,/nvrtc>")
 target_include_directories(pipeline_tests SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})

@@ -119,7 +119,9 @@ def main() -> int:
             ("mypy", [*module, "mypy"], python),
         ]
     failed = [name for name, command, paths in steps if paths and not passes(*command, *paths)]
-    if not args.fix and not tidy(args.clang, args.cache, [n for n in cpp if n.endswith((".cpp", ".cu"))]):
+    # Only NVRTC compiles the lessons' kernels, and some are wrong on purpose.
+    compiled = [name for name in cpp if name.endswith((".cpp", ".cu")) and not name.startswith("resources/")]
+    if not args.fix and not tidy(args.clang, args.cache, compiled):
         failed.append("clang-tidy")
     print(f"lint: {', '.join(failed)} failed" if failed else f"lint: {len(cpp + python + shell)} files done")
     return 1 if failed else 0

@@ -88,7 +88,8 @@ setup_build() {
         libgl-dev libqcustomplot-dev libqcustomplot2.1-qt6 qtkeychain-qt6-dev libsecret-1-0 \
         fonts-inter fonts-jetbrains-mono
     MILLRACE_ENV=$(cached env environment.yml create_conda)
-    export MILLRACE_ENV
+    MILLRACE_NVTX=$(cached nvtx tools/nvtx-environment.yml create_conda)
+    export MILLRACE_ENV MILLRACE_NVTX
     # Lets clones in different folders share objects, precompiled headers included.
     export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
     export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime

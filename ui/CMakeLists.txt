@@ -18,3 +18,9 @@ set(resource_root "${MILLRACE_ROOT}/resources")
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS "${resource_root}/*")
 list(FILTER resources EXCLUDE REGEX "/resources/models/")
 qt_add_resources(millrace_ui millrace PREFIX / BASE "${resource_root}" FILES ${resources})
+
+# The Kernel tab shows the source of the kernels that it steps through.
+file(GLOB_RECURSE device_sources CONFIGURE_DEPENDS "${MILLRACE_ROOT}/kernels/*.cu" "${MILLRACE_ROOT}/kernels/*.cuh"
+  "${MILLRACE_ROOT}/kernels/*.h")
+list(FILTER device_sources EXCLUDE REGEX "/kernels/(cpu|diagnosis|libraries|selftest|simulator)/")
+qt_add_resources(millrace_ui device_sources PREFIX /source BASE "${MILLRACE_ROOT}" FILES ${device_sources})

@@ -11,7 +11,7 @@ namespace millrace::cuda {
 
 class Evaluator;
 
-class CudaDevice : public Device, public KernelHost {
+class CudaDevice : public Device, public KernelHost, public TransferLog {
 public:
     CudaDevice(DeviceInfo info, const GpuOptions& options, CodeFormat codeFormat);
     ~CudaDevice() override;
@@ -25,6 +25,7 @@ public:
 
     Marker mark() override;
     double secondsBetween(const Marker& from, const Marker& to) override;
+    std::vector<Transfer> takeTransfers(bool goOn) override { return context_.takeTransfers(goOn); }
 
     std::vector<Column> evaluate(const Program& program, const Table& input) override;
 

@@ -2,6 +2,7 @@
 
 #include "kernels/out_of_memory.h"
 #include "pipeline/profile/profiler.h"
+#include "pipeline/timing/timeline.h"
 
 #include <fmt/format.h>
 
@@ -45,6 +46,8 @@ void Conductor::endRun() {
     run_.reset();
     if (options_.profiler)
         options_.profiler->restart();
+    if (options_.timeline)
+        options_.timeline->clear();
 }
 
 void Conductor::reset() {

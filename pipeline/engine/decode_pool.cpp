@@ -1,5 +1,7 @@
 #include "pipeline/engine/decode_pool.h"
 
+#include "pipeline/engine/engine.h"
+
 namespace millrace {
 namespace {
 
@@ -55,6 +57,7 @@ void DecodePool::work(const std::stop_token& stop) {
         } catch (const std::bad_alloc&) {
             job->plan = nullptr;
         }
+        job->decodedAt = steadyMicros();
         job->done = true;
         job->done.notify_all();
         job.reset();

@@ -14,6 +14,7 @@ struct DecodeJob {
     std::shared_ptr<Device> device;
     std::shared_ptr<const DecodePlan> plan; ///< Null if nothing was decoded.
     Decoded result;
+    int64_t decodedAt = 0; ///< By steadyMicros().
     std::atomic<bool> done = false;
 };
 

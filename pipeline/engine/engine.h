@@ -8,6 +8,7 @@
 namespace millrace {
 
 class Profiler;
+class Timeline;
 struct Capture;
 struct Traced;
 struct TraceRequest;
@@ -27,6 +28,7 @@ struct EngineOptions {
     bool headless = false;
     Clock clock = steadyMicros;
     std::shared_ptr<Profiler> profiler{}; ///< Is given the messages of the current run. May be null.
+    std::shared_ptr<Timeline> timeline{}; ///< Is told where the current run's time goes. May be null.
 };
 
 /// Runs a pipeline on threads of its own. No call waits for Kafka, a device or a file: each is a request,

@@ -1,5 +1,9 @@
 #include "pipeline/engine/graph.h"
 
+#include "pipeline/engine/engine.h"
+#include "pipeline/timing/nvtx_range.h"
+#include "pipeline/timing/step_times.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,7 +18,9 @@ struct Graph::Step {
     std::optional<RowCount> rowsIn;
     Marker began;
     Marker ended;
+    int64_t hostBegan = 0;
     double hostSeconds = 0;
+    int32_t rowsTaken = 0;
 };
 
 /// The part of a step that a stage has yet to take.
@@ -72,6 +78,19 @@ void Graph::restart(std::shared_ptr<Device> device) {
     device_ = std::move(device);
 }
 
+void Graph::reportTo(std::shared_ptr<Timeline> timeline) {
+    timeline_ = std::move(timeline);
+    if (timeline_)
+        beginNoting(*timeline_, *device_);
+}
+
+void Graph::tap(const std::string& id, std::function<void(const Table&)> look) {
+    watch(id, [look = std::move(look)](const Batch& batch) {
+        if (batch.rows)
+            look(*batch.rows);
+    });
+}
+
 std::vector<Problem> Graph::takeProblems() {
     return std::exchange(problems_, {});
 }
@@ -107,7 +126,7 @@ void Graph::passOnce(const std::string* start, const Batch& batch, std::vector<U
         std::vector<size_t> taken;
         for (size_t index = 0; index < steps.size(); ++index) {
             const PlannedStage& stage = plan_.stages[index];
-            if (!stage.plan || stage.is(Category::Sink) != sinks)
+            if (!stage.plan || stage.is(Category::Sink) != sinks || skipped_.contains(stage.spec.id))
                 continue;
             Step& step = steps[index];
             for (const int input : stage.inputs)
@@ -127,6 +146,23 @@ void Graph::passOnce(const std::string* start, const Batch& batch, std::vector<U
             account(plan_.stages[index], steps[index], batch,
                     start == nullptr || plan_.stages[index].rowSources.contains(*start));
     }
+    if (timeline_)
+        noteTimes(steps, batch);
+}
+
+void Graph::noteTimes(std::span<const Step> steps, const Batch& fed) {
+    // Most stages do nothing in a refresh.
+    constexpr double leastSeconds = 20e-6;
+    std::vector<StageTime> times;
+    for (size_t index = 0; index < steps.size() && timeline_->isAwake(); ++index) {
+        const Step& step = steps[index];
+        if (!plan_.stages[index].is(Category::Source) &&
+            (step.rowsIn || (fed.refresh && step.hostSeconds > leastSeconds)))
+            times.push_back({&plan_.stages[index], step.hostBegan,
+                             step.hostBegan + static_cast<int64_t>(step.hostSeconds * 1e6), step.began,
+                             step.ended, step.rowsTaken});
+    }
+    noteStep(*timeline_, *device_, times, fed.refresh ? 0 : fed.now);
 }
 
 bool Graph::wantsOpenRows(size_t index) const {
@@ -174,8 +210,10 @@ void Graph::take(const PlannedStage& stage, Step& step, std::vector<Unfinished>&
         step.rowsIn = step.batch.rows->rows;
     if (stage.is(Category::Sink) && step.rowsIn)
         step.rowsIn = RowCount{device_->count(*step.rowsIn)};
-    if (step.rowsIn && !stage.plan->onHost)
+    const NvtxRange range(stage.spec.id.c_str());
+    if ((step.rowsIn || (step.batch.refresh && timeline_ && timeline_->isAwake())) && !stage.plan->onHost)
         step.began = device_->mark();
+    step.hostBegan = steadyMicros();
     const auto began = std::chrono::steady_clock::now();
     run(stage, running, step.batch, step.ports);
     running.inFailedStep = running.inFailedStep || step.rowsIn;
@@ -191,8 +229,8 @@ void Graph::take(const PlannedStage& stage, Step& step, std::vector<Unfinished>&
     step.hostSeconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     if (step.began)
         step.ended = device_->mark();
-    if (running.tap && step.batch.rows)
-        running.tap(*step.batch.rows);
+    if (running.watch)
+        running.watch(step.batch);
 }
 
 void Graph::run(const PlannedStage& stage, Running& running, Batch& batch,
@@ -219,7 +257,7 @@ void Graph::run(const PlannedStage& stage, Running& running, Batch& batch,
     batch.rows.reset();
 }
 
-void Graph::account(const PlannedStage& stage, const Step& step, const Batch& fed, bool covers) {
+void Graph::account(const PlannedStage& stage, Step& step, const Batch& fed, bool covers) {
     Running& running = running_.at(stage.spec.id);
     if (covers)
         running.taken.add(fed.coverage);
@@ -232,7 +270,7 @@ void Graph::account(const PlannedStage& stage, const Step& step, const Batch& fe
             takesSnapshots ? running_.at(plan_.stages[stage.input()].spec.id).shown : running.taken;
     if (step.batch.repeated && !step.rowsIn)
         return;
-    const int32_t rowsIn = step.rowsIn ? device_->count(*step.rowsIn) : 0;
+    const int32_t rowsIn = step.rowsTaken = step.rowsIn ? device_->count(*step.rowsIn) : 0;
     const int32_t rowsOut = step.batch.rows ? device_->count(step.batch.rows->rows) : 0;
     running.rowsIn = rowsIn + (takesSnapshots && step.rowsIn ? 0 : running.rowsIn);
     running.rowsOut = rowsOut + (stage.plan->output.snapshots && step.batch.rows ? 0 : running.rowsOut);

@@ -4,6 +4,8 @@
 
 namespace millrace {
 
+class Timeline;
+
 /// Planned stages with their running state.
 class Graph {
 public:
@@ -37,9 +39,14 @@ public:
     void failAtLimits() { failsAtLimits_ = true; }
 
     /// Has `look` see the rows that leave a stage, in each step that has any.
-    void tap(const std::string& id, std::function<void(const Table&)> look) {
-        running_.at(id).tap = std::move(look);
+    void tap(const std::string& id, std::function<void(const Table&)> look);
+    /// Has `look` see each step as it leaves a stage.
+    void watch(const std::string& id, std::function<void(const Batch&)> look) {
+        running_.at(id).watch = std::move(look);
     }
+    /// These stages take no steps, though the others give all that they want. Those below them must be too.
+    void skip(std::set<std::string> ids) { skipped_ = std::move(ids); }
+    void reportTo(std::shared_ptr<Timeline> timeline);
 
     /// The messages that stages could not use since the last call.
     std::vector<Problem> takeProblems();
@@ -65,7 +72,7 @@ private:
         double millisPerBatch = 0;
         Coverage taken{};
         Coverage shown{}; ///< `taken` as it was when views were last drawn.
-        std::function<void(const Table&)> tap{};
+        std::function<void(const Batch&)> watch{};
         std::string stopped{}; ///< Why, if it has reached a limit.
     };
     struct Step;
@@ -80,13 +87,16 @@ private:
     bool fillsTable(size_t index) const;
     void passOpenRows(const PlannedStage& stage, Running& running, Batch& batch);
     void take(const PlannedStage& stage, Step& step, std::vector<Unfinished>& unfinished);
-    void account(const PlannedStage& stage, const Step& step, const Batch& fed, bool covers);
+    void noteTimes(std::span<const Step> steps, const Batch& fed);
+    void account(const PlannedStage& stage, Step& step, const Batch& fed, bool covers);
 
     std::shared_ptr<Device> device_;
     std::filesystem::path folder_;
     Learn learn_;
     Outlet outlet_;
     bool failsAtLimits_ = false;
+    std::set<std::string> skipped_;
+    std::shared_ptr<Timeline> timeline_;
     Plan plan_;
     std::vector<Problem> problems_;
     std::map<std::string, Running> running_;

@@ -4,6 +4,7 @@
 #include "kernels/out_of_memory.h"
 #include "pipeline/formats/survey.h"
 #include "pipeline/profile/profiler.h"
+#include "pipeline/timing/timeline.h"
 
 #include <fmt/format.h>
 
@@ -35,6 +36,7 @@ Run::Run(std::shared_ptr<Device> device, EngineOptions options, std::filesystem:
       // With no window, history serves only to recover from a GPU's lack of memory.
       history_(options_.headless && device_->info().kind == "cpu" ? 0 : options_.historyBytes),
       pool_(device_, doorbell), sequencer_(pool_, doorbell) {
+    graph_.reportTo(options_.timeline);
     limitColumns();
 }
 
@@ -160,8 +162,10 @@ Decoded Run::decode(DecodeJob& job, int32_t row, int32_t end) {
         return {.end = end};
     if (const Table* kept = row == 0 && end == raw.size() ? history_.columns().find(job.batch) : nullptr)
         return {.rows = *kept, .end = end};
-    if (!guessed || row > 0 || decoded.end > end)
+    if (!guessed || row > 0 || decoded.end > end) {
         decoded = decoder_.decode(*device_, raw, row, end, *plan);
+        job.decodedAt = steadyMicros();
+    }
     if (row == 0 && decoded.end == raw.size())
         history_.columns().keep(job.batch, plan, decoded.rows);
     return decoded;
@@ -178,6 +182,11 @@ void Run::pass(Graph& graph, DecodeJob& job, int32_t& row, int32_t end) {
         const int32_t limit = row + std::min(end - row, mostRows_);
         largestPiece_ = std::max(largestPiece_, limit - row);
         Decoded decoded = decode(job, row, limit);
+
+        if (live && options_.timeline && decoded.millis > 0)
+            options_.timeline->add({Interval::Phase::Decode,
+                                    job.decodedAt - static_cast<int64_t>(decoded.millis * 1e3), job.decodedAt,
+                                    source, raw.receivedAt, decoded.end - row});
 
         const bool whole = decoded.end == raw.size();
         Batch batch{.partitions = raw.partitions,

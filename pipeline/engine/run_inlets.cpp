@@ -58,8 +58,8 @@ void Run::startReader(const Plan& plan, const std::string& id,
     const bool merge = !options_.headless || anyBelow(plan, id, [](const PlannedStage& stage) {
         return stage.plan->dependsOnOrder;
     });
-    SourceReader::Setup setup{
-        inlet.feed, source, {options_.connect, folder_, merge && inlet.bounded}, {}, options_.clock};
+    SourceReader::Setup setup{inlet.feed, source,         {options_.connect, folder_, merge && inlet.bounded},
+                              {},         options_.clock, options_.timeline};
     setup.limits.rows = options_.batchRows.value_or(setup.limits.rows);
 
     // A table waits for no other, so no two sources can wait for each other.

@@ -1,6 +1,8 @@
 #include "pipeline/engine/source_reader.h"
 
 #include "pipeline/formats/survey.h"
+#include "pipeline/timing/nvtx_range.h"
+#include "pipeline/timing/timeline.h"
 
 #include <algorithm>
 #include <utility>
@@ -73,9 +75,14 @@ std::shared_ptr<const RawBatch> SourceReader::read(Source& source) {
     scratch_.partitions.clear();
     scratch_.notices.clear();
     scratch_.missed = 0;
+    const NvtxRange range("fetch");
+    const int64_t began = steadyMicros();
     source.read(scratch_, setup_.limits);
 
     scratch_.receivedAt = setup_.clock();
+    if (setup_.timeline && scratch_.size() > 0)
+        setup_.timeline->add({Interval::Phase::Fetch, began, steadyMicros(), setup_.feed->spec.id,
+                              scratch_.receivedAt, scratch_.size()});
     lastAtEnd_.resize(std::max(lastAtEnd_.size(), scratch_.partitions.size()), noTime);
     for (size_t index = 0; index < scratch_.partitions.size(); ++index) {
         PartitionProgress& progress = scratch_.partitions[index];

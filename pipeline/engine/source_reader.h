@@ -15,6 +15,7 @@ public:
         SourceContext context;
         ReadLimits limits;
         Clock clock;
+        std::shared_ptr<Timeline> timeline{}; ///< May be null.
     };
     using Deliver = std::function<void(Arrival, const std::stop_token&)>;
 

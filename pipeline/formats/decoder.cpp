@@ -7,6 +7,7 @@
 #include "pipeline/formats/reading/detection.h"
 #include "pipeline/formats/reading/framing.h"
 #include "pipeline/formats/value_parser.h"
+#include "pipeline/timing/nvtx_range.h"
 
 #include <fmt/format.h>
 
@@ -188,6 +189,7 @@ Decoder::~Decoder() = default;
 
 Decoded Decoder::decode(Device& device, const RawBatch& batch, int32_t begin, int32_t end,
                         const DecodePlan& plan) {
+    const NvtxRange range("decode");
     const auto began = std::chrono::steady_clock::now();
     Decoded result{.end = begin};
     result.rows = device.decodeJson({batch.bytes, std::span(batch.offsets).subspan(begin, end - begin + 1),

@@ -12,15 +12,16 @@ __global__ void scale(int n, const float* x, float* y,
         y[i] = gain * x[i];
 })"},
         {"Threads that part ways", R"(// A warp waits for its slowest lane.
-__global__ void halvings(int n, const float* x, int* y,
-                         float floor) { // 1, from 1 to 100
+__global__ void collatz(int n, const float* x, int* y,
+                        int most) { // 40, from 1 to 150
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n)
         return;
+    // From 1 to 97, by the digits of x.
+    int v = 1 + (unsigned)fabsf(100 * x[i]) % 97;
     int steps = 0;
-    float v = fminf(fabsf(x[i]), 1e30f);
-    while (v > floor) {
-        v *= 0.5f;
+    while (v > 1 && steps < most) {
+        v = v % 2 == 0 ? v / 2 : 3 * v + 1;
         ++steps;
     }
     y[i] = steps;

@@ -2,6 +2,7 @@
 
 #include "kernels/device_module.h"
 #include "kernels/tensors/operations.h"
+#include "pipeline/graph/pipeline.h"
 
 #include <fmt/ranges.h>
 #include <re2/re2.h>
@@ -80,10 +81,12 @@ KernelError explain(std::string fault) {
         R"(, in kernel .* at (?:[^,]*kernel\.cu:(\d+)|[^,]*), (block \(\d+),0,0\), (thread \(\d+),0,0\))");
     static const RE2 setting(R"( \(MILLRACE_SIM_\w+ raises the limit\))");
     static const RE2 bracket(R"((block|thread) \((\d+)(?:,0,0\))?)");
+    static const RE2 otherPlace(R"( at (?:/.*?/)?kernel\.cu:(\d+))");
     std::string line;
     RE2::PartialMatch(fault, place, &line);
     RE2::Replace(&fault, place, R"(, in \2, \3)");
     RE2::GlobalReplace(&fault, bracket, R"(\1 \2)");
+    RE2::GlobalReplace(&fault, otherPlace, R"( on line \1)");
     RE2::Replace(&fault, setting, "");
     return {line.empty() ? 0 : std::stoi(line),
             (line.empty() ? "The kernel cannot run: " : "") + fault + '.'};
@@ -119,7 +122,7 @@ std::string KernelLaunch::valueOf(const KernelParam& param, int32_t rows) const 
 }
 
 sim::Sandbox KernelLaunch::prepare(const HostTable& inputs) const {
-    sim::Sandbox sandbox{kernel->ptx, kernel->entry, blocksFor(inputs.rows), threads};
+    sim::Sandbox sandbox{{}, kernel->ptx, kernel->entry, blocksFor(inputs.rows), threads};
     for (const KernelParam& param : kernel->params) {
         if (param.role == Role::Rows || param.role == Role::Value) {
             sandbox.arguments.push_back({valueOf(param, inputs.rows)});
@@ -196,6 +199,21 @@ std::map<std::string, double> parseKernelValues(const std::vector<std::string>& 
         values[name] = value;
     }
     return values;
+}
+
+std::optional<KernelLaunch> launchSettings(const StageSpec& stage) {
+    KernelLaunch launch;
+    const std::string block = stage.text("block");
+    if (!block.empty() && (!RE2::FullMatch(block, R"(\s*(\d+)\s*)", &launch.threads) || launch.threads < 1 ||
+                           launch.threads > 1'024))
+        return std::nullopt;
+    try {
+        launch.values = parseKernelValues(stage.list("values"));
+    } catch (const std::invalid_argument&) {
+        // The stage's own error says what is wrong with them.
+        launch.values.clear();
+    }
+    return launch;
 }
 
 } // namespace millrace

@@ -10,6 +10,8 @@
 
 namespace millrace {
 
+struct StageSpec;
+
 /// A kernel that a user wrote, compiled for the simulator.
 struct UserKernel {
     /// The latest results are kept, so planning a stage again costs nothing. Thread-safe.
@@ -46,8 +48,12 @@ struct KernelLaunch {
 /// From entries such as `gain = 2`. Throws std::invalid_argument.
 std::map<std::string, double> parseKernelValues(const std::vector<std::string>& entries);
 
+/// What a Kernel stage is set to, with no kernel. Values that cannot be read are left out. Nothing if its
+/// block is not a size.
+std::optional<KernelLaunch> launchSettings(const StageSpec& stage);
+
 /// The key of StageSpec::extras that keeps a stage from being planned, and so from being compiled or run.
 constexpr auto withheldKey = "withheld";
-constexpr auto withheldMessage = "This kernel came with the file, so it runs only once you allow it.";
+constexpr auto withheldMessage = "This kernel came from elsewhere, so it runs only once you allow it.";
 
 } // namespace millrace

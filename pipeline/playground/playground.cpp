@@ -20,6 +20,8 @@ constexpr int32_t brokerCount = 3;
 constexpr double firstMessages = 1000;
 /// After a longer stall, such as a suspended laptop, the messages that were due are not made up for.
 constexpr int64_t longestCatchUpMicros = 1'000'000;
+/// For a broker that is down. Beyond that the generators pause.
+constexpr int mostWaiting = 200'000;
 
 /// Each round costs a request for each partition, and the mock walks a list of all that it keeps for each
 /// fetch. So a round carries a few hundred messages, if that does not take too long.
@@ -41,6 +43,7 @@ public:
           producer_(mock.connection(), {RD_KAFKA_PRODUCER,
                                         {{"acks", "1"},
                                          {"linger.ms", "1000"}, // Each round ends in a flush.
+                                         {"message.timeout.ms", "0"},
                                          {"queue.buffering.max.messages", "0"}}}) {
         for (const playground::GeneratorType& type : playground::generatorTypes()) {
             const std::string name(type.topic);
@@ -100,14 +103,18 @@ private:
                      static_cast<double>(span) / 1e6;
         const auto count = static_cast<int64_t>(feed.owed);
         feed.owed -= static_cast<double>(count);
+        if (!mock.allUp() && rd_kafka_outq_len(producer_.get()) > mostWaiting)
+            return;
         for (int64_t i = 1; i <= count && !stop.stop_requested(); ++i)
             feed.sent += send(feed, now - span + span * i / count) ? 1 : 0;
     }
 
-    /// Waiting for the brokers bounds the producer's queue at one round.
+    /// Waiting for the brokers bounds the producer's queue at one round. While one is down, what is meant for
+    /// it waits in the queue, and the others still get theirs.
     void flush(const std::stop_token& stop) {
-        while (rd_kafka_flush(producer_.get(), 100) != RD_KAFKA_RESP_ERR_NO_ERROR && !stop.stop_requested()) {
-        }
+        while (rd_kafka_flush(producer_.get(), 100) != RD_KAFKA_RESP_ERR_NO_ERROR)
+            if (stop.stop_requested() || !mock.allUp())
+                return;
         for (Feed& feed : feeds_)
             feed.produced = feed.sent;
     }
@@ -133,6 +140,10 @@ Playground::~Playground() = default;
 
 Connection Playground::connection() const {
     return cluster_->mock.connection();
+}
+
+playground::MockCluster& Playground::brokers() {
+    return cluster_->mock;
 }
 
 void Playground::setRate(double messagesASecond) {

@@ -7,6 +7,10 @@
 
 namespace millrace {
 
+namespace playground {
+class MockCluster;
+}
+
 struct PlaygroundOptions {
     double rate =
         20'000; ///< Messages a second in `sensors`. The other topics have rates of their own. 0 pauses all.
@@ -28,6 +32,8 @@ public:
     ~Playground();
 
     Connection connection() const;
+    /// For the Lab.
+    playground::MockCluster& brokers();
 
     /// Brought within 0 and `maxRate`.
     void setRate(double messagesASecond);

@@ -1,3 +1,4 @@
+#include "pipeline/engine/batch_limit.h"
 #include "pipeline/formats/reading/formatted_source.h"
 #include "pipeline/formats/reading/message_formats.h"
 #include "pipeline/kafka/kafka_source.h"
@@ -58,6 +59,7 @@ std::shared_ptr<const StagePlan> plan(Planning& planning) {
         return withFormats(openKafkaSource(connection, topic, range, context), std::move(formats),
                            context.stop);
     };
+    limitBatches(*source, planning);
     return source;
 }
 
@@ -104,6 +106,7 @@ StageType kafka() {
                      "Where to stop: end, as it stands at the start, or a time. Without it the read is live.",
                  .example = "keep reading",
                  .choices = {"end"}},
+                batchParam(),
                 {.name = "format",
                  .label = "Format",
                  .kind = ParamKind::Choice,

@@ -5,6 +5,7 @@
 #include "ui/canvas/canvas_overlay.h"
 #include "ui/canvas/gestures.h"
 #include "ui/document/document.h"
+#include "ui/theme/large_type.h"
 #include "ui/theme/theme.h"
 
 #include <QScrollBar>
@@ -94,7 +95,7 @@ double CanvasView::fittingZoom() const {
         return 1;
     const QSize room = viewport()->size().shrunkBy(QMargins() + margin);
     return std::clamp(std::min(room.width() / extent.width(), room.height() / extent.height()), smallestZoom,
-                      1.0);
+                      typeSize(100) / 100.0);
 }
 
 void CanvasView::fit() {

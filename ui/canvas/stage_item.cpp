@@ -3,6 +3,7 @@
 #include "ui/document/layout.h"
 #include "ui/document/stages.h"
 #include "ui/theme/icons.h"
+#include "ui/theme/large_type.h"
 #include "ui/theme/theme.h"
 
 #include <QPainter>
@@ -33,12 +34,12 @@ void assign(QGraphicsItem& item, T& shown, T value) {
 }
 
 double widthOf(const QString& text, TextStyle style) {
-    return QFontMetricsF(Theme::font(style)).horizontalAdvance(text);
+    return QFontMetricsF(usualFont(style)).horizontalAdvance(text);
 }
 
 void drawLine(QPainter& painter, const QRectF& rect, const QString& text, TextStyle style,
               const QColor& color, Qt::Alignment side = Qt::AlignLeft) {
-    painter.setFont(Theme::font(style));
+    painter.setFont(usualFont(style));
     painter.setPen(color);
     painter.drawText(rect, int(side | Qt::AlignVCenter) | Qt::TextSingleLine,
                      QFontMetricsF(painter.font()).elidedText(text, Qt::ElideRight, rect.width()));
@@ -46,7 +47,7 @@ void drawLine(QPainter& painter, const QRectF& rect, const QString& text, TextSt
 
 /// How many characters of `text` fit on a line, ending at a word if one does.
 int firstLineLength(const QString& text, double width) {
-    QTextLayout layout(text, Theme::font(TextStyle::Small));
+    QTextLayout layout(text, usualFont(TextStyle::Small));
     layout.beginLayout();
     QTextLine line = layout.createLine();
     line.setLineWidth(width);
@@ -113,7 +114,7 @@ QRectF StageItem::noteRect() const {
     if (face_.note.isEmpty())
         return {};
     const QRectF text =
-        QFontMetricsF(Theme::font(TextStyle::Small))
+        QFontMetricsF(usualFont(TextStyle::Small))
             .boundingRect(QRectF(0, 0, innerWidth, 0), Qt::TextWordWrap, face_.note.left(longestNote));
     return {0, nodeHeight + 3, nodeWidth,
             std::min(text.height(), mostNoteLines * lineHeight) + spacing::tiny};
@@ -198,7 +199,7 @@ void StageItem::paintNote(QPainter& painter) const {
     painter.setPen(Qt::NoPen);
     painter.setBrush(withAlpha(Theme::colors().warning, 0.16F));
     painter.drawRoundedRect(noteRect(), radius::small, radius::small);
-    painter.setFont(Theme::font(TextStyle::Small));
+    painter.setFont(usualFont(TextStyle::Small));
     painter.setPen(Theme::colors().text);
     painter.drawText(noteRect().adjusted(inset, 2, -inset, -2), Qt::TextWordWrap,
                      face_.note.left(longestNote));

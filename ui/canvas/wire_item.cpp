@@ -2,6 +2,7 @@
 
 #include "pipeline/text/text.h"
 #include "ui/canvas/stage_item.h"
+#include "ui/theme/large_type.h"
 #include "ui/theme/theme.h"
 
 #include <QPainter>
@@ -87,7 +88,7 @@ void WireItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
         path_, QPen(selected_ ? colors.text : withAlpha(backedUp_ ? colors.warning : color_, 0.8F), width_));
     if (label_.isEmpty())
         return;
-    painter->setFont(Theme::font(TextStyle::Small));
+    painter->setFont(usualFont(TextStyle::Small));
     const double width = std::max(QFontMetricsF(painter->font()).horizontalAdvance(label_) + 14, 48.0);
     const QRectF pill =
         centred({std::min(width, largestLabel.width() - 2), largestLabel.height() - 2}, middle_);

@@ -112,6 +112,7 @@ Q_SIGNALS:
     void selectionChanged();
     /// path() or isModified().
     void fileStateChanged();
+    void aboutToPaste(const std::vector<StageSpec>& stages);
     void flushRequested();
     void formRequested();
 

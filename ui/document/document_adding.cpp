@@ -135,6 +135,7 @@ void Document::paste(Pipeline fragment, std::optional<Position> corner) {
     if (fragment.stages.empty())
         return;
     flush();
+    Q_EMIT aboutToPaste(fragment.stages);
     layOut(fragment);
     if (corner) {
         const Position now = topLeft(fragment);

@@ -1,10 +1,12 @@
 #include "ui/inspector/inspector.h"
 
+#include "pipeline/engine/snapshot.h"
 #include "ui/document/document.h"
 #include "ui/inspector/output_tab.h"
 #include "ui/inspector/stage_form.h"
 #include "ui/inspector/wire_panel.h"
-#include "ui/learn/kernel_window.h"
+#include "ui/learn/kernel/kernel_tab.h"
+#include "ui/theme/large_type.h"
 
 #include <QGuiApplication>
 #include <QLabel>
@@ -26,7 +28,7 @@ Inspector::Inspector(Document* document, QWidget* parent)
       advice_(plainLabel({}, TextStyle::Body, "muted")), title_(plainLabel({}, TextStyle::Title)),
       summary_(plainLabel({}, TextStyle::Small, "muted")), id_(new QLineEdit),
       idError_(plainLabel({}, TextStyle::Small, "error")), tabs_(new QTabBar), settings_(new QScrollArea),
-      output_(new OutputTab), wire_(new WirePanel) {
+      output_(new OutputTab), kernels_(new KernelTab(document)), wire_(new WirePanel) {
     setObjectName("inspector");
     advice_->setAlignment(Qt::AlignCenter);
     advice_->setMargin(spacing::large);
@@ -52,10 +54,10 @@ QWidget* Inspector::makeStagePage() {
     id_->setAccessibleName(tr("Stage id"));
     id_->setToolTip(tr("The stage's id, by which the pipeline file and --set name it."));
     id_->setFont(Theme::font(TextStyle::SmallCode));
-    id_->setFixedWidth(idWidth);
     id_->setAlignment(Qt::AlignRight);
     // It is seldom edited, so it reads as a caption until the pointer comes.
     const auto quieten = [this] {
+        id_->setFixedWidth(typeSize(idWidth));
         id_->setStyleSheet(
             QString("QLineEdit:!focus { color: %1; }"
                     "QLineEdit:!focus:!hover { background: transparent; border-color: transparent; }")
@@ -66,6 +68,7 @@ QWidget* Inspector::makeStagePage() {
     tabs_->setObjectName("inspectorTabs");
     tabs_->addTab(tr("Settings"));
     tabs_->addTab(tr("Output"));
+    tabs_->addTab(tr("Kernel"));
     tabs_->setExpanding(false);
     settings_->setWidgetResizable(true);
     settings_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -94,6 +97,7 @@ QWidget* Inspector::makeStagePage() {
     column->addLayout(bodies, 1);
     bodies->addWidget(settings_);
     bodies->addWidget(output_);
+    bodies->addWidget(kernels_);
     connect(tabs_, &QTabBar::currentChanged, this, [this, bodies](int tab) {
         bodies->setCurrentIndex(tab);
         showStatus();
@@ -157,29 +161,19 @@ void Inspector::showSelection() {
     title_->setText(QString::fromStdString(type ? type->title : stage->type));
     summary_->setText(type ? QString::fromStdString(type->summary) : tr("This version has no such stage."));
     form_ = new StageForm(document_, *stage);
-    connect(form_, &StageForm::windowAsked, this, &Inspector::openKernel);
+    connect(form_, &StageForm::windowAsked, kernels_, &KernelTab::openWindow);
     form_->setTopics(topics_);
     settings_->setWidget(form_);
     output_->showStatus(*stage, {});
     showStatus();
 }
 
-void Inspector::openKernel() {
-    const auto open = findChildren<KernelWindow*>(Qt::FindDirectChildrenOnly);
-    const auto own = std::ranges::find_if(open, [this](const KernelWindow* window) {
-        return window->isVisible() && window->stageId() == form_->stageId();
-    });
-    KernelWindow* window = own != open.end() ? *own : new KernelWindow(document_, form_->stageId(), this);
-    window->show();
-    window->raise();
-    window->activateWindow();
-    showStatus();
+void Inspector::showKernels() {
+    tabs_->setCurrentIndex(tabs_->count() - 1);
 }
 
 void Inspector::showStatus() {
-    for (KernelWindow* window : findChildren<KernelWindow*>(Qt::FindDirectChildrenOnly))
-        if (snapshot_ && document_->isCurrent(*snapshot_) && snapshot_->stages.contains(window->stageId()))
-            window->showStatus(snapshot_->stages.at(window->stageId()));
+    kernels_->showSnapshot(snapshot_);
     if (const StageSpec* from = document_->selectedWireStart())
         wire_->showWire(*from, document_->selection().wires.begin()->stage,
                         snapshot_ && document_->isCurrent(*snapshot_) ? snapshot_.get() : nullptr);

@@ -13,13 +13,14 @@ class QTabBar;
 namespace millrace {
 
 class Document;
+class KernelTab;
 class OutputTab;
 class StageForm;
 class WirePanel;
 struct Snapshot;
 
-/// The selected wire, or stage: a form for its settings, and what leaves it. About 300 pixels suit it. A
-/// field's editor has the parameter's name as its object name.
+/// The selected wire, or stage: a form for its settings, what leaves it, and its kernels. About 300 pixels
+/// suit it. A field's editor has the parameter's name as its object name.
 class Inspector : public QWidget {
     Q_OBJECT
 
@@ -32,6 +33,8 @@ public:
     void showSnapshot(std::shared_ptr<const Snapshot> snapshot);
     /// Puts the cursor into the field that most needs it.
     void focusForm();
+    void showKernels();
+    KernelTab* kernels() const { return kernels_; }
 
     QSize sizeHint() const override;
 
@@ -41,7 +44,6 @@ private:
     void showSelection();
     void showStatus();
     void rename();
-    void openKernel();
 
     Document* document_;
     QStackedLayout* pages_;
@@ -53,6 +55,7 @@ private:
     QTabBar* tabs_;
     QScrollArea* settings_;
     OutputTab* output_;
+    KernelTab* kernels_;
     WirePanel* wire_;
     StageForm* form_ = nullptr;
     QStringList topics_;

@@ -4,6 +4,7 @@
 #include "ui/inspector/match_view.h"
 #include "ui/inspector/param_editor.h"
 #include "ui/theme/icons.h"
+#include "ui/theme/large_type.h"
 
 #include <QLabel>
 #include <QPushButton>
@@ -120,7 +121,13 @@ void StageForm::addRow(QVBoxLayout* column, const ParamType& param, bool wide) {
     line->setSpacing(spacing::tiny);
     if (!wide) {
         label->setWordWrap(false);
-        label->setFixedSize(std::max(labelWidth, label->sizeHint().width()), fieldHeight);
+        const auto fit = [label] {
+            label->setFixedSize(
+                std::max(typeSize(labelWidth), label->fontMetrics().horizontalAdvance(label->text())),
+                typeSize(fieldHeight));
+        };
+        fit();
+        connect(&Theme::instance(), &Theme::changed, label, fit);
     }
     line->addWidget(label, 0, Qt::AlignTop);
     line->addWidget(field, wide ? 0 : 1);

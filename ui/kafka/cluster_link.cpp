@@ -202,6 +202,10 @@ Connect ClusterLink::connector() const {
     };
 }
 
+std::shared_ptr<Lab> ClusterLink::useLab() {
+    return playground_->useLab();
+}
+
 double ClusterLink::playgroundRate() const {
     return playground_->rate();
 }

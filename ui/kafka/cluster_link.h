@@ -11,6 +11,7 @@ namespace millrace {
 
 class ClusterResolver;
 class ClusterStore;
+class Lab;
 class PlaygroundHost;
 struct SavedCluster;
 
@@ -57,6 +58,8 @@ public:
 
     double playgroundRate() const;
     void setPlaygroundRate(double messagesASecond);
+    /// As PlaygroundHost::useLab(), whichever cluster is chosen.
+    std::shared_ptr<Lab> useLab();
 
 Q_SIGNALS:
     void choiceChanged();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "pipeline/playground/lab/lab.h"
 #include "pipeline/playground/playground.h"
 
 #include <mutex>
@@ -7,7 +8,7 @@
 namespace millrace {
 
 /// The window's one playground, started by whichever thread needs it first. Thread-safe.
-class PlaygroundHost {
+class PlaygroundHost : public std::enable_shared_from_this<PlaygroundHost> {
 public:
     explicit PlaygroundHost(double rate) : rate_(rate) {}
 
@@ -17,12 +18,16 @@ public:
     /// These never wait.
     double rate() const;
     void setRate(double messagesASecond);
+    /// The lab runs while anyone holds it. After that its brokers are up again, and it is silent.
+    std::shared_ptr<Lab> useLab();
 
 private:
     std::mutex starting_;
     mutable std::mutex mutex_;
     double rate_;
-    std::unique_ptr<Playground> playground_;
+    std::shared_ptr<Playground> playground_;
+    std::weak_ptr<Lab> labInUse_;
+    std::optional<Lab> lab_;
 };
 
 } // namespace millrace

@@ -25,6 +25,13 @@ Q_SIGNALS:
     void findValue(const QString& value, const QString& topic, int64_t time);
     /// A Kafka stage for the topic, on the canvas.
     void addToPipeline(const QString& topic);
+    /// The stage selected on the canvas, with its settings, and a Kernel stage's editor too.
+    void showStage(const QString& id);
+    /// The same with its Kernel tab.
+    void showKernels(const QString& id);
+    void showTimeline();
+    void compareDevices();
+    void showLab();
 };
 
 } // namespace millrace

@@ -1,5 +1,7 @@
 #include "ui/plots/metrics_panel.h"
 
+#include "ui/learn/time/timeline_view.h"
+#include "ui/panels/labels.h"
 #include "ui/panels/placeholder.h"
 #include "ui/plots/legend.h"
 
@@ -23,7 +25,13 @@ MetricsPanel::MetricsPanel() : TabPanel("metrics") {
     addPlot("lagPlot", tr("Lag"), {{tr("messages yet to be read").toStdString(), [](const Metrics& at) {
                                         return static_cast<double>(at.lag);
                                     }}});
+    auto* caption = new ElidedLabel(TextStyle::Small, &Colors::muted, Qt::AlignRight);
+    addPage(tr("Timeline"), timeline_ = new TimelineView(caption), caption);
     showMetrics({});
+}
+
+void MetricsPanel::showTimeline() {
+    tabs()->setCurrentIndex(tabs()->count() - 1);
 }
 
 void MetricsPanel::addPlot(const QString& name, const QString& title, std::vector<Measure> measures) {

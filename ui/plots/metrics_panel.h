@@ -7,8 +7,9 @@
 namespace millrace {
 
 class Placeholder;
+class TimelineView;
 
-/// Throughput, latency and lag over the last minute. They go on while the views are paused.
+/// Throughput, latency and lag over the last minute, and the timeline. They go on while the views are paused.
 class MetricsPanel : public TabPanel {
     Q_OBJECT
 
@@ -16,6 +17,8 @@ public:
     MetricsPanel();
 
     void showSnapshot(const Snapshot& snapshot);
+    TimelineView* timeline() const { return timeline_; }
+    void showTimeline();
 
 private:
     struct Measure {
@@ -32,6 +35,7 @@ private:
     void showMetrics(const std::vector<Metrics>& metrics);
 
     std::vector<Page> pages_;
+    TimelineView* timeline_;
     std::optional<double> shownUntil_;
 };
 

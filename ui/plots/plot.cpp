@@ -47,7 +47,6 @@ Plot::Plot(Legend* caption, Reach reach) : caption_(caption), reach_(reach) {
         axis->setTickPen(QPen(Qt::transparent)); // With no pen, a saved picture gets black dots.
         axis->setSubTicks(false);
         axis->setTickLength(0);
-        axis->setTickLabelFont(Theme::font(TextStyle::Small));
         axis->setTickLabelPadding(spacing::small - 2);
         axis->setPadding(axis->orientation() == Qt::Vertical ? spacing::medium : spacing::tiny + 2);
         axis->setNumberFormat("g");
@@ -111,6 +110,7 @@ void Plot::applyTheme() {
     const Colors& colors = Theme::colors();
     setBackground(colors.panel);
     for (QCPAxis* axis : axisRect()->axes()) {
+        axis->setTickLabelFont(Theme::font(TextStyle::Small));
         axis->setTickLabelColor(colors.muted);
         axis->grid()->setPen(QPen(colors.grid, 0));
         axis->grid()->setZeroLinePen(QPen(colors.border, 0));

@@ -2,6 +2,7 @@
 
 #include "ui/theme/desktop_scheme.h"
 #include "ui/theme/icons.h"
+#include "ui/theme/large_type.h"
 
 #include <QApplication>
 #include <QDBusConnection>
@@ -115,6 +116,7 @@ QFont Theme::font(TextStyle style) {
     case TextStyle::SmallCode: font.setPixelSize(11); break;
     case TextStyle::Caption: font.setPixelSize(10); break;
     }
+    font.setPixelSize(typeSize(font.pixelSize()));
     const bool bold = style == TextStyle::Strong || style == TextStyle::Title || style == TextStyle::Caption;
     font.setWeight(bold ? QFont::DemiBold : QFont::Normal);
     return font;

@@ -1,11 +1,15 @@
 #include "ui/window/main_window.h"
 
+#include "pipeline/engine/engine.h"
+#include "pipeline/timing/nvtx_range.h"
 #include "ui/canvas/canvas_view.h"
 #include "ui/document/dropped_files.h"
 #include "ui/kafka/topic_list.h"
 #include "ui/panels/failure_bar.h"
 #include "ui/theme/icons.h"
+#include "ui/theme/large_type.h"
 #include "ui/window/file_actions.h"
+#include "ui/window/learn_actions.h"
 #include "ui/window/menus.h"
 #include "ui/window/run_bar.h"
 #include "ui/window/status_line.h"
@@ -26,7 +30,7 @@ constexpr auto geometryKey = "layout/geometry";
 
 MainWindow::MainWindow(Workbench* workbench, std::optional<QSize> size)
     : workbench_(workbench), files_(new FileActions(workbench, this)), workspace_(new Workspace(workbench)),
-      remembersLayout_(!size) {
+      learn_(new LearnActions(workbench, this)), remembersLayout_(!size) {
     setWindowIcon(applicationIcon());
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
@@ -35,7 +39,7 @@ MainWindow::MainWindow(Workbench* workbench, std::optional<QSize> size)
     addToolBar(runBar);
     setCentralWidget(workspace_);
     setStatusBar(status);
-    fillMenus(menuBar(), files_, runBar, workspace_, workbench);
+    fillMenus(menuBar(), files_, learn_, runBar, workspace_, workbench);
 
     connect(workbench, &Workbench::resultsChanged, status,
             [=] { status->showSnapshot(*workbench->snapshot()); });
@@ -49,6 +53,7 @@ MainWindow::MainWindow(Workbench* workbench, std::optional<QSize> size)
     connect(files_, &FileActions::recentChanged, welcome,
             [this, welcome] { welcome->showRecent(files_->recent()); });
     connect(welcome, &Welcome::exampleChosen, files_, &FileActions::runExample);
+    connect(welcome, &Welcome::courseChosen, learn_, &LearnActions::startCourse);
     connect(welcome, &Welcome::fileChosen, files_, &FileActions::open);
     connect(welcome, &Welcome::openRequested, files_, &FileActions::askToOpen);
     connect(welcome, &Welcome::connectRequested, runBar, &RunBar::askForBrokers);
@@ -76,6 +81,17 @@ void MainWindow::showTitle() {
     setWindowModified(document->isModified());
 }
 
+/// Qt paints all that is due in one go.
+bool MainWindow::event(QEvent* event) {
+    if (event->type() != QEvent::UpdateRequest || !isLive(workbench_->snapshot()->state))
+        return QMainWindow::event(event);
+    const NvtxRange range("draw");
+    const int64_t began = steadyMicros();
+    const bool taken = QMainWindow::event(event);
+    workbench_->timeline().add({Interval::Phase::Drawing, began, steadyMicros()});
+    return taken;
+}
+
 void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
     event->setDropAction(Qt::CopyAction);
     event->setAccepted(!localFiles(*event->mimeData()).isEmpty());
@@ -99,7 +115,8 @@ void MainWindow::dropEvent(QDropEvent* event) {
 
 void MainWindow::closeEvent(QCloseEvent* event) {
     event->setAccepted(files_->mayDiscard());
-    if (event->isAccepted() && remembersLayout_) {
+    // What a lesson or a presentation has made of the window is not the user's layout.
+    if (event->isAccepted() && remembersLayout_ && learn_->lesson() == nullptr && !isLargeType()) {
         QSettings().setValue(geometryKey, saveGeometry());
         workspace_->saveLayout();
     }

@@ -5,6 +5,7 @@
 namespace millrace {
 
 class FileActions;
+class LearnActions;
 class Workbench;
 class Workspace;
 
@@ -20,9 +21,11 @@ public:
     explicit MainWindow(Workbench* workbench, std::optional<QSize> size = {});
 
     FileActions* files() const { return files_; }
+    LearnActions* learn() const { return learn_; }
     Workspace* workspace() const { return workspace_; }
 
 protected:
+    bool event(QEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
     void closeEvent(QCloseEvent* event) override;
@@ -33,6 +36,7 @@ private:
     Workbench* workbench_;
     FileActions* files_;
     Workspace* workspace_;
+    LearnActions* learn_;
     bool remembersLayout_;
 };
 

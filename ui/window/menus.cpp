@@ -12,6 +12,7 @@
 #include "ui/window/command_palette.h"
 #include "ui/window/doctor_dialog.h"
 #include "ui/window/file_actions.h"
+#include "ui/window/learn_actions.h"
 #include "ui/window/run_bar.h"
 #include "ui/window/workbench.h"
 #include "ui/window/workspace.h"
@@ -60,7 +61,7 @@ void showAbout(QWidget* window) {
 
 } // namespace
 
-void fillMenus(QMenuBar* bar, FileActions* files, RunBar* runBar, Workspace* workspace,
+void fillMenus(QMenuBar* bar, FileActions* files, LearnActions* learn, RunBar* runBar, Workspace* workspace,
                Workbench* workbench) {
     Navigator* navigator = workbench->navigator();
     PageHost* pages = workspace->pages();
@@ -73,12 +74,15 @@ void fillMenus(QMenuBar* bar, FileActions* files, RunBar* runBar, Workspace* wor
     pipeline->addSeparator();
     pipeline->addAction(Text::tr("Add a st&age"), Qt::CTRL | Qt::Key_K, workspace, [workspace] {
         workspace->pages()->showPipeline();
+        workspace->setSidebarShown(true);
         workspace->stages()->focusSearch();
     });
 
     QMenu* cluster = bar->addMenu(Text::tr("&Cluster"));
-    cluster->addAction(Text::tr("Find a &topic"), Qt::CTRL | Qt::Key_T, workspace->topics(),
-                       &TopicList::focusSearch);
+    cluster->addAction(Text::tr("Find a &topic"), Qt::CTRL | Qt::Key_T, workspace, [workspace] {
+        workspace->setSidebarShown(true);
+        workspace->topics()->focusSearch();
+    });
     cluster->addAction(Text::tr("Consumer &groups"), Qt::CTRL | Qt::SHIFT | Qt::Key_G, navigator,
                        [navigator] { Q_EMIT navigator->showGroups({}); });
     cluster->addSeparator();
@@ -114,6 +118,8 @@ void fillMenus(QMenuBar* bar, FileActions* files, RunBar* runBar, Workspace* wor
     fillThemeMenu(view->addMenu(Text::tr("T&heme")));
     view->addAction(Text::tr("&Reset the panels"), workspace,
                     [workspace] { workspace->resetLayout(workspace->size()); });
+
+    learn->fill(bar->addMenu(Text::tr("&Learn")));
 
     QMenu* help = bar->addMenu(Text::tr("&Help"));
     help->addAction(Text::tr("&Doctor: check the GPU…"), bar,

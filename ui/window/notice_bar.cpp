@@ -36,8 +36,8 @@ NoticeBar* NoticeBar::forCapture(Workbench* workbench) {
 
 NoticeBar* NoticeBar::forKernels(Workbench* workbench) {
     auto* bar = new NoticeBar("kernelBar", "allowKernels", tr("Allow its kernels"));
-    bar->text_->setText(
-        tr("This file has CUDA code of its own. Select a Kernel stage to read it before you let it run."));
+    bar->text_->setText(tr("This pipeline has CUDA code from elsewhere. Select a Kernel stage to read it "
+                           "before you let it run."));
     connect(bar->button_, &QPushButton::clicked, workbench, &Workbench::allowKernels);
     connect(workbench, &Workbench::withholdingChanged, bar,
             [bar, workbench] { bar->setVisible(workbench->withholdsKernels()); });

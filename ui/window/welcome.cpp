@@ -72,6 +72,11 @@ Welcome::Welcome() : recent_(new QVBoxLayout) {
     QVBoxLayout* cluster = addColumn(row, tr("Read your own topics"), tr("A cluster is read-only at first."));
     connect(addLink(cluster, "welcomeConnect", tr("Connect to a cluster…")), &QPushButton::clicked, this,
             &Welcome::connectRequested);
+    QVBoxLayout* learning = addColumn(row, tr("Learn"), tr("Short lessons. They need no GPU."));
+    for (const auto& [section, text] :
+         {std::pair("gpu", tr("How a GPU works")), std::pair("streaming", tr("How a stream works"))})
+        connect(addLink(learning, QString("learn:") + section, text), &QPushButton::clicked, this,
+                [this, name = QString(section)] { Q_EMIT courseChosen(name); });
     QVBoxLayout* files = addColumn(row, tr("Carry on"), tr("With a pipeline or a capture."));
     files->addLayout(recent_);
     connect(addLink(files, "welcomeOpen", tr("Open…")), &QPushButton::clicked, this, &Welcome::openRequested);

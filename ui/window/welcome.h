@@ -18,6 +18,7 @@ public:
 Q_SIGNALS:
     void exampleChosen(const std::string& name);
     void fileChosen(const QString& path);
+    void courseChosen(const QString& section);
     void openRequested();
     void connectRequested();
 

@@ -6,6 +6,7 @@
 #include "pipeline/kernel/templates.h"
 #include "pipeline/kernel/user_kernel.h"
 #include "pipeline/profile/profiler.h"
+#include "pipeline/timing/timeline.h"
 #include "pipeline/trace/traced.h"
 #include "ui/kafka/background.h"
 #include "ui/panels/figures.h"
@@ -29,7 +30,7 @@ size_t savedHistoryLimit() {
 
 /// One of our own templates needs no leave.
 bool isForeignKernel(const StageSpec& stage) {
-    return stage.type == "kernel" &&
+    return stage.type == "kernel" && !stage.text("source").empty() &&
            std::ranges::count(kernelTemplates(), stage.text("source"), &KernelTemplate::source) == 0;
 }
 
@@ -41,19 +42,22 @@ bool isLive(RunState state) {
 
 Workbench::Workbench(const WorkbenchOptions& options)
     : link_(options.playgroundRate), device_(options.device), historyLimit_(savedHistoryLimit()),
-      profiler_(std::make_shared<Profiler>(profiledBacklog)),
+      profiler_(std::make_shared<Profiler>(profiledBacklog)), timeline_(std::make_shared<Timeline>()),
       engine_(std::make_shared<Engine>(EngineOptions{.device = device_,
                                                      .connect = link_.connector(),
                                                      .historyBytes = historyLimit_,
-                                                     .profiler = profiler_})),
+                                                     .profiler = profiler_,
+                                                     .timeline = timeline_})),
       snapshot_(std::make_shared<const Snapshot>()), results_(snapshot_) {
     profiler_->setAwake(false);
     connect(&document_, &Document::replaced, this, [this] {
         engine_->reset();
         setCaptureName({});
-        withholdsKernels_ = std::ranges::any_of(document_.pipeline().stages, isForeignKernel);
-        Q_EMIT withholdingChanged();
+        withheld_.clear();
+        allowed_.clear();
+        distrust(document_.pipeline().stages);
     });
+    connect(&document_, &Document::aboutToPaste, this, &Workbench::distrust);
     connect(&document_, &Document::meaningChanged, this, &Workbench::handOverPipeline);
     connect(&document_, &Document::meaningChanged, this, &Workbench::followSelection);
     connect(&document_, &Document::selectionChanged, this, &Workbench::followSelection);
@@ -77,17 +81,34 @@ void Workbench::handOverPipeline() {
     Pipeline pipeline = document_.pipeline();
     for (StageSpec& stage : pipeline.stages) {
         stage.extras.erase(withheldKey);
-        if (withholdsKernels_ && isForeignKernel(stage))
+        if (isWithheld(stage))
             stage.extras[withheldKey] = "true";
+        else if (stage.type == "kernel")
+            allowed_.insert(stage.text("source"));
     }
+    Q_EMIT withholdingChanged();
     document_.setRevision(engine_->setPipeline(std::move(pipeline), document_.folder()));
     expectNews();
 }
 
+bool Workbench::isWithheld(const StageSpec& stage) const {
+    return stage.type == "kernel" && withheld_.contains(stage.text("source"));
+}
+
+bool Workbench::withholdsKernels() const {
+    return std::ranges::any_of(document_.pipeline().stages,
+                               [this](const StageSpec& stage) { return isWithheld(stage); });
+}
+
 void Workbench::allowKernels() {
-    withholdsKernels_ = false;
-    Q_EMIT withholdingChanged();
+    withheld_.clear();
     handOverPipeline();
+}
+
+void Workbench::distrust(const std::vector<StageSpec>& stages) {
+    for (const StageSpec& stage : stages)
+        if (isForeignKernel(stage) && !allowed_.contains(stage.text("source")))
+            withheld_.insert(stage.text("source"));
 }
 
 void Workbench::open(Pipeline pipeline, const QString& path) {
@@ -144,6 +165,7 @@ void Workbench::run() {
         link_.open();
     reportedFailure_.clear();
     Q_EMIT failureOutdated();
+    timeline_->wake();
     engine_->start();
 }
 

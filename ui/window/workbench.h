@@ -14,6 +14,7 @@ namespace millrace {
 
 class Engine;
 class Profiler;
+class Timeline;
 struct Capture;
 struct Traced;
 struct TraceRequest;
@@ -43,6 +44,8 @@ public:
     Navigator* navigator() { return &navigator_; }
     /// Of the run's messages. It sleeps until it is woken.
     Profiler& profiler() { return *profiler_; }
+    /// Of the run. It too sleeps, but for the first moments of a run.
+    Timeline& timeline() { return *timeline_; }
     /// Never null.
     const std::shared_ptr<const Snapshot>& snapshot() const { return snapshot_; }
     /// The snapshot as of the last resultsChanged().
@@ -63,10 +66,12 @@ public:
     /// As Engine::takeCapture().
     std::future<std::shared_ptr<const Capture>> takeCapture();
 
-    /// Whether the document came with kernels that the user has yet to allow. Until then none is compiled or
-    /// run.
-    bool withholdsKernels() const { return withholdsKernels_; }
+    /// Whether the document has kernels from elsewhere that the user has yet to allow. Until then those are
+    /// not compiled or run.
+    bool withholdsKernels() const;
     void allowKernels();
+    /// Call it before these stages join the document. A kernel that it has already been allowed stays so.
+    void distrust(const std::vector<StageSpec>& stages);
 
     /// Whether the run's messages of that source are those of the cluster that the toolbar has now.
     bool readFromToolbar(const StageSpec& source) const;
@@ -114,6 +119,7 @@ private:
     void followSelection();
     void sample(const QString& id);
     bool readsChosenCluster() const;
+    bool isWithheld(const StageSpec& stage) const;
 
     Document document_;
     ClusterLink link_;
@@ -121,9 +127,12 @@ private:
     std::string device_;
     size_t historyLimit_;
     QString captureName_;
-    bool withholdsKernels_ = false;
+    /// Sources of kernels.
+    std::set<std::string> withheld_;
+    std::set<std::string> allowed_;
     ClusterChoice readFrom_;
     std::shared_ptr<Profiler> profiler_;
+    std::shared_ptr<Timeline> timeline_;
     std::shared_ptr<Engine> engine_;
     std::shared_ptr<const Snapshot> snapshot_;
     std::shared_ptr<const Snapshot> results_;

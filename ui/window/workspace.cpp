@@ -94,6 +94,7 @@ Workspace::Workspace(Workbench* workbench)
     followDocument();
     followRun();
     followPlots();
+    followLearning(metrics);
     followCluster();
     followPages();
     followRecords(records);

@@ -7,6 +7,7 @@ namespace millrace {
 class CanvasView;
 class FailureBar;
 class Inspector;
+class MetricsPanel;
 class PageHost;
 class PlotArea;
 class RecordsPanel;
@@ -31,6 +32,8 @@ public:
     FailureBar* failures() const { return failures_; }
     PageHost* pages() const { return pages_; }
 
+    /// The topics and the stages.
+    void setSidebarShown(bool shown) { sidebar_->setVisible(shown); }
     /// Shares out the room of a window of this size.
     void resetLayout(QSize size);
     void saveLayout() const;
@@ -43,6 +46,7 @@ private:
     void growPlots(int wanted);
     void addView(const StageSpec& view);
     void readAgain();
+    void followLearning(MetricsPanel* metrics);
     void followCluster();
     void followPages();
     void followRecords(RecordsPanel* records);

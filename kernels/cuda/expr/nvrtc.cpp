@@ -82,7 +82,7 @@ public:
                 path.starts_with("kernels/rows/sql/") || path.ends_with(".cuh"))
                 includes += "#include \"" + path + "\"\n";
         }
-        check(NVRTC(nvrtcCreateProgram)(&program_, (includes + source).c_str(), "expression.cu",
+        check(NVRTC(nvrtcCreateProgram)(&program_, (includes + "#line 1\n" + source).c_str(), "expression.cu",
                                         static_cast<int>(names.size()), texts.data(), names.data()));
     }
     Compilation(const std::string& source, const char* name) {

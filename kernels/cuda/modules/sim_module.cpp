@@ -2,6 +2,8 @@
 #include "kernels/cpu/tensors.h"
 #include "kernels/cuda/cuda_device.h"
 #include "kernels/cuda/expr/nvrtc.h"
+#include "kernels/kernel_source.h"
+#include "kernels/simulator/recorder.h"
 #include "kernels/simulator/sandbox.h"
 
 namespace millrace::cuda {
@@ -41,7 +43,7 @@ private:
     cpu::Tensors host_{{}, workers_};
 };
 
-class SimulatedDevice final : public CudaDevice {
+class SimulatedDevice : public CudaDevice {
 public:
     explicit SimulatedDevice(const GpuOptions& options)
         : CudaDevice({"sim", "CUDA simulator (runs on the CPU)", "SIM", {}, true}, options, CodeFormat::Ptx) {
@@ -69,6 +71,31 @@ private:
     SimulatedTensors simulated_{context()};
 };
 
+/// Tells the recorder the sources that NVRTC is given, of which the simulator sees only the PTX.
+class RecordedDevice final : public SimulatedDevice {
+public:
+    RecordedDevice() : SimulatedDevice({.pooled = false}) {}
+
+    std::vector<Column> evaluate(const Program& program, const Table& input) override {
+        recorder_.source = KernelSource(program, textBounds(program)).text;
+        return SimulatedDevice::evaluate(program, input);
+    }
+    void launch(const std::string& source, const std::string& entry, unsigned blocks, unsigned threads,
+                std::span<void*> arguments) override {
+        recorder_.source = source;
+        SimulatedDevice::launch(source, entry, blocks, threads, arguments);
+    }
+    /// Waits.
+    void giveLaunches(std::vector<sim::RecordedLaunch>& launches) const {
+        context().wait();
+        for (const auto& launch : recorder_.launches)
+            launches.push_back(std::move(*launch));
+    }
+
+private:
+    sim::Recorder recorder_;
+};
+
 class SimulatorModule final : public DeviceModule {
 public:
     RuntimeFacts probe() const override { return probeRuntime(); }
@@ -83,6 +110,12 @@ public:
         return cuda::compileKernel(source, capability, CodeFormat::Ptx);
     }
     void interpret(sim::Sandbox& sandbox) const override { sim::runSandbox(sandbox); }
+    void record(const std::function<void(Device&)>& work,
+                std::vector<sim::RecordedLaunch>& launches) const override {
+        RecordedDevice device;
+        work(device);
+        device.giveLaunches(launches);
+    }
 };
 
 } // namespace

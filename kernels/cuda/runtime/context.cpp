@@ -4,6 +4,7 @@
 #include "kernels/cuda/runtime/probe.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace millrace::cuda {
 namespace {
@@ -59,9 +60,7 @@ std::vector<Buffer> Context::upload(std::span<const std::span<const std::byte>> 
     if (total > 0) {
         // A wait refers to the record before it, so one event serves every upload.
         const std::lock_guard lock(uploadMutex_);
-        check(cudaMemcpyAsync(block->as<void>(), staging.as<void>(), total, cudaMemcpyHostToDevice,
-                              gpu_->uploads()),
-              "copying to the device");
+        transfer(block->as<void>(), staging.as<void>(), total, true);
         uploaded_.record(gpu_->uploads());
         uploaded_.holdBack(stream());
     }
@@ -80,8 +79,32 @@ Buffer Context::allocateForFetch(size_t bytes) const {
 
 void Context::fetchInto(const Buffer& pinned, const void* from) const {
     if (pinned.bytes() > 0)
-        check(cudaMemcpyAsync(pinned.as<void>(), from, pinned.bytes(), cudaMemcpyDeviceToHost, stream()),
-              "copying from the device");
+        transfer(pinned.as<void>(), from, pinned.bytes(), false);
+}
+
+void Context::transfer(void* to, const void* from, size_t bytes, bool toDevice) const {
+    constexpr size_t mostNoted = 4'096;
+    cudaStream_t queue = toDevice ? gpu_->uploads() : stream();
+    const auto mark = [&]() -> Marker {
+        auto event = std::make_shared<Event>(*gpu_, cudaEventDefault);
+        event->record(queue);
+        return event;
+    };
+    const Marker began = notesTransfers_ ? mark() : nullptr;
+    check(cudaMemcpyAsync(to, from, bytes, toDevice ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost, queue),
+          toDevice ? "copying to the device" : "copying from the device");
+    if (!began)
+        return;
+    const Marker ended = mark();
+    const std::lock_guard lock(transfersMutex_);
+    if (transfers_.size() < mostNoted)
+        transfers_.push_back({toDevice, bytes, began, ended});
+}
+
+std::vector<Transfer> Context::takeTransfers(bool goOn) const {
+    notesTransfers_ = goOn;
+    const std::lock_guard lock(transfersMutex_);
+    return std::exchange(transfers_, {});
 }
 
 void Context::wait() const {

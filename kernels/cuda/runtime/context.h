@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/cuda/runtime/gpu.h"
-#include "kernels/table.h"
+#include "kernels/transfer_log.h"
 
 #include <span>
 
@@ -78,8 +78,13 @@ public:
         return rows.exact && rows.capacity > 0 ? read(rows.exact.as<int32_t>()) : rows.capacity;
     }
 
+    /// See TransferLog.
+    std::vector<Transfer> takeTransfers(bool goOn) const;
+
 private:
     Buffer allocateBytes(size_t bytes) const;
+    /// Between pinned memory and the device.
+    void transfer(void* to, const void* from, size_t bytes, bool toDevice) const;
 
     std::shared_ptr<Gpu> gpu_;
     std::shared_ptr<Pool> pool_;
@@ -87,6 +92,9 @@ private:
     CodeFormat codeFormat_;
     mutable std::mutex uploadMutex_;
     mutable Event uploaded_;
+    mutable std::atomic<bool> notesTransfers_ = false;
+    mutable std::mutex transfersMutex_;
+    mutable std::vector<Transfer> transfers_;
 };
 
 } // namespace millrace::cuda

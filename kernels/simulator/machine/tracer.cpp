@@ -7,48 +7,63 @@
 namespace millrace::sim {
 namespace {
 
-unsigned warpsOfBlock(const Sandbox& sandbox) {
-    return (sandbox.threads + warpLanes - 1) / warpLanes;
-}
-
 /// Null once the trace is full.
-WarpStep* addStep(WarpTrace& trace, unsigned line, Mask lanes) {
+WarpStep* addStep(WarpTrace& trace, unsigned file, unsigned line, Mask lanes) {
     trace.cut = trace.steps.size() == WarpTrace::mostSteps;
-    return trace.cut ? nullptr : &trace.steps.emplace_back(WarpStep{line, lanes, 1});
+    return trace.cut ? nullptr : &trace.steps.emplace_back(WarpStep{line, lanes, 1, file});
 }
 
 } // namespace
 
-Tracer::Tracer(Sandbox& sandbox, std::vector<std::uint64_t> addresses)
-    : sandbox_(sandbox), addresses_(std::move(addresses)) {
-    sandbox.warps.assign(std::size_t{sandbox.blocks} * warpsOfBlock(sandbox), {});
+Tracer::Tracer(LaunchTrace& trace, Launch& launch, std::vector<std::uint64_t> addresses)
+    : trace_(trace), warpsOfBlock_((launch.shape.threads() + warpLanes - 1) / warpLanes),
+      addresses_(std::move(addresses)) {
+    launch.tracer = this;
+    const Dimensions& grid = launch.shape.grid;
+    const std::uint64_t blocks = std::uint64_t{grid[0]} * grid[1] * grid[2];
+    trace.warps.assign(std::min<std::uint64_t>(blocks, LaunchTrace::mostBlocks) * warpsOfBlock_, {});
+    const std::span own = std::span(launch.program.locations).subspan(launch.program.routines.back().entry);
+    const auto first = std::ranges::find_if(own, &ptx::Location::line);
+    trace.files = {std::string(first != own.end() ? first->file : "")};
 }
 
-WarpTrace& Tracer::traceOf(const Warp& warp) {
-    return sandbox_.warps[warp.block.index[0] * warpsOfBlock(sandbox_) + warp.index];
+WarpTrace* Tracer::traceOf(const Warp& warp) {
+    const Dimensions& grid = warp.launch.shape.grid;
+    const Dimensions& at = warp.block.index;
+    const std::uint64_t index =
+        ((std::uint64_t{at[2]} * grid[1] + at[1]) * grid[0] + at[0]) * warpsOfBlock_ + warp.index;
+    return index < trace_.warps.size() && !trace_.warps[index].cut ? &trace_.warps[index] : nullptr;
+}
+
+unsigned Tracer::numberOf(std::string_view file) {
+    const auto number = static_cast<unsigned>(std::ranges::find(trace_.files, file) - trace_.files.begin());
+    if (number == trace_.files.size())
+        trace_.files.emplace_back(file);
+    return number;
 }
 
 void Tracer::instruction(const Warp& warp) {
-    WarpTrace& trace = traceOf(warp);
-    WarpStep* last = trace.steps.empty() ? nullptr : &trace.steps.back();
-    // The compiler gives some of its own instructions no line.
-    const unsigned own = warp.program.locations[warp.pc - 1].line;
-    const unsigned line = own == 0 && last != nullptr ? last->line : own;
-    if (trace.cut)
+    WarpTrace* trace = traceOf(warp);
+    if (trace == nullptr)
         return;
-    if (last != nullptr && last->line == line && last->lanes == warp.active)
+    WarpStep* last = trace->steps.empty() ? nullptr : &trace->steps.back();
+    // The compiler gives some of its own instructions no line.
+    const ptx::Location& own = warp.program.locations[warp.pc - 1];
+    const unsigned line = own.line == 0 && last != nullptr ? last->line : own.line;
+    const unsigned file = own.line != 0 ? numberOf(own.file) : last != nullptr ? last->file : 0;
+    if (last != nullptr && last->line == line && last->file == file && last->lanes == warp.active)
         ++last->instructions;
     else
-        addStep(trace, line, warp.active);
+        addStep(*trace, file, line, warp.active);
 }
 
 void Tracer::access(const Warp& warp, WarpStep::Touch touch, bool writes, unsigned bytes, Mask lanes,
                     const Lanes& places) {
-    WarpTrace& trace = traceOf(warp);
-    WarpStep* step = trace.cut ? nullptr : &trace.steps.back();
+    WarpTrace* trace = traceOf(warp);
+    WarpStep* step = trace == nullptr ? nullptr : &trace->steps.back();
     if (step != nullptr && step->touch != WarpStep::Touch::None) {
         --step->instructions;
-        step = addStep(trace, step->line, step->lanes);
+        step = addStep(*trace, step->file, step->line, step->lanes);
     }
     if (step == nullptr)
         return;
@@ -56,7 +71,7 @@ void Tracer::access(const Warp& warp, WarpStep::Touch touch, bool writes, unsign
     step->writes = writes;
     step->bytes = bytes;
     step->touching = lanes;
-    std::uint64_t origin = 0;
+    std::uint64_t& origin = step->origin;
     if (touch == WarpStep::Touch::Global) {
         countGlobalRequest(step->counts, places, lanes);
         const std::uint64_t first = places[firstLane(lanes)];

@@ -1,15 +1,16 @@
 #pragma once
 
-#include "kernels/simulator/machine/warp.h"
-#include "kernels/simulator/sandbox.h"
+#include "kernels/simulator/machine/launch.h"
+#include "kernels/simulator/trace.h"
 
 namespace millrace::sim {
 
-/// Writes down the way of each warp of a launch along one axis.
+/// Writes down the way of each warp of a launch's first blocks.
 class Tracer {
 public:
-    /// `addresses` has that of each argument that is a buffer, and 0 for the others.
-    Tracer(Sandbox& sandbox, std::vector<std::uint64_t> addresses);
+    /// Has `launch` report to it. `addresses` has that of each argument that is a buffer, and 0 for the
+    /// others.
+    Tracer(LaunchTrace& trace, Launch& launch, std::vector<std::uint64_t> addresses = {});
 
     /// The warp is about to run the instruction before its `pc`.
     void instruction(const Warp& warp);
@@ -18,9 +19,12 @@ public:
                 const Lanes& places);
 
 private:
-    WarpTrace& traceOf(const Warp& warp);
+    /// Null for a later block, and once the warp's trace is full.
+    WarpTrace* traceOf(const Warp& warp);
+    unsigned numberOf(std::string_view file);
 
-    Sandbox& sandbox_;
+    LaunchTrace& trace_;
+    unsigned warpsOfBlock_;
     std::vector<std::uint64_t> addresses_;
 };
 

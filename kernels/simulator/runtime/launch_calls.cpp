@@ -1,4 +1,6 @@
 #include "kernels/simulator/machine/counters.h"
+#include "kernels/simulator/machine/tracer.h"
+#include "kernels/simulator/recorder.h"
 #include "kernels/simulator/runtime/runtime.h"
 
 #include <algorithm>
@@ -70,16 +72,34 @@ std::vector<std::byte> packArguments(const Program& program, void** values) {
     return packed;
 }
 
-void execute(Runtime& runtime, const Program& program, const Shape& shape, std::span<std::byte> arguments) {
-    Launch launch{program,
-                  shape,
-                  arguments,
-                  runtime.memory,
-                  runtime.current,
-                  runtime.random,
-                  [&](const Finding& warning) { runtime.record(warning); }};
+/// Null unless the calling thread records.
+std::shared_ptr<RecordedLaunch> recordOf(const Kernel& kernel, const Shape& shape) {
+    Recorder* recorder = Recorder::current();
+    if (recorder == nullptr || recorder->launches.size() == Recorder::mostLaunches)
+        return nullptr;
+    const auto& record = recorder->launches.emplace_back(std::make_shared<RecordedLaunch>());
+    record->sharedBytes = kernel.program->staticSharedBytes + shape.dynamicSharedBytes;
+    record->residentBlocks = occupancy(shape.threads(), record->sharedBytes);
+    record->ptx = text(".entry ", kernel.name, '\n', kernel.module->syntax().functions.at(kernel.name).body);
+    record->source = kernel.linked ? "" : recorder->source;
+    return record;
+}
+
+void execute(Runtime& runtime, const Program& program, const Shape& shape, std::span<std::byte> arguments,
+             RecordedLaunch* record) {
+    Settings settings = runtime.current;
+    settings.count = settings.count || record != nullptr;
+    Launch launch{
+        program, shape, arguments, runtime.memory, settings, runtime.random, [&](const Finding& warning) {
+            runtime.record(warning);
+        }};
     ++runtime.kernelsRun;
+    std::optional<Tracer> tracer;
+    if (record != nullptr)
+        tracer.emplace(*record, launch);
     launch.run();
+    if (record != nullptr)
+        record->report = reportOf(launch);
     if (!runtime.current.count)
         return;
     if (runtime.launches.size() == keptLaunches)
@@ -90,6 +110,11 @@ void execute(Runtime& runtime, const Program& program, const Shape& shape, std::
 }
 
 } // namespace
+
+Recorder*& Recorder::current() {
+    thread_local Recorder* recorder = nullptr;
+    return recorder;
+}
 
 cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void** values, size_t sharedBytes,
                              cudaStream_t stream) {
@@ -104,12 +129,12 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
         checkLimits(kernel, shape, sharedBytes);
         const bool doomed = countDown(runtime.current.failLaunch);
         // A library is unloaded only once the device is idle, so the program outlives this work.
-        runtime.enqueue(stream, [&runtime, &program, shape, doomed,
+        runtime.enqueue(stream, [&runtime, &program, shape, doomed, record = recordOf(kernel, shape),
                                  arguments = packArguments(program, values)]() mutable {
             if (doomed)
                 throw Fault(Problem::Injected,
                             text("the launch of kernel ", shortName(program.name), " was made to fail"));
-            execute(runtime, program, shape, arguments);
+            execute(runtime, program, shape, arguments, record.get());
         });
         ++kernel.launches;
     });

@@ -53,12 +53,12 @@ void run(Sandbox& sandbox) {
 
     std::vector<std::byte> packed(program.argumentBytes);
     std::vector<std::uint64_t> addresses;
-    for (const auto& [bytes, buffer] : sandbox.arguments) {
+    for (auto& [bytes, buffer, address] : sandbox.arguments) {
         const Extent place = program.routines.back().parameters[addresses.size()];
         const Region* region = buffer ? memory.allocate(bytes.size(), MemoryKind::Device, random) : nullptr;
         if (buffer && region == nullptr)
             throw std::bad_alloc();
-        const std::uint64_t& address = addresses.emplace_back(buffer ? region->address : 0);
+        address = addresses.emplace_back(buffer ? region->address : 0);
         if (buffer)
             std::memcpy(region->data, bytes.data(), bytes.size());
         std::memcpy(packed.data() + place.offset, buffer ? static_cast<const void*>(&address) : bytes.data(),
@@ -71,7 +71,7 @@ void run(Sandbox& sandbox) {
     launch.printed = &sandbox.printed;
     std::optional<Tracer> tracer;
     if (sandbox.traces)
-        launch.tracer = &tracer.emplace(sandbox, addresses);
+        tracer.emplace(sandbox, launch, addresses);
     try {
         launch.run();
     } catch (const Fault& reason) {

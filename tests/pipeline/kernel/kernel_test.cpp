@@ -138,6 +138,7 @@ private Q_SLOTS:
         const StageStatus& status = after->stages.at("kernel");
         QCOMPARE(status.diagnostics.size(), 1U);
         MILLRACE_CONTAINS(status.diagnostics.at(0).message.c_str(), message);
+        QVERIFY(status.diagnostics.at(0).message.find("/kernel.cu") == std::string::npos);
         QVERIFY(status.runningOldSettings && after->state == RunState::Finished);
         QCOMPARE(viewText(*after, "table"), viewText(*before, "table"));
     }

@@ -5,7 +5,7 @@
 #include "tests/support/test.h"
 #include "tests/support/views.h"
 #include "tests/ui/window/user.h"
-#include "ui/learn/source_edit.h"
+#include "ui/learn/kernel/source_edit.h"
 #include "ui/panels/labels.h"
 
 #include <QtWidgets>
@@ -88,7 +88,7 @@ private Q_SLOTS:
                           "256 rows in 2 × 128 threads · occupancy at most 100%");
         // A file's offsets are its line numbers, and the header is line 1.
         QCOMPARE(user.find<ElidedLabel>("threadText")->text(),
-                 "Block 0, thread 0: x = 1, partition 0, offset 2, y = 1");
+                 "Block 0, thread 0: row 0, partition 0, offset 2, x = 1, y = 1");
         for (int step = 0; step < 20 && !user.find<ElidedLabel>("accessText")->text().startsWith("Reads");
              ++step)
             user.find<QPushButton>("stepOn")->click();
@@ -124,6 +124,25 @@ private Q_SLOTS:
 
         user.workbench.open(Pipeline(user.pipeline()));
         QVERIFY(user.find("kernelBar") && !user.find("kernelWindow"));
+    }
+
+    void aPastedKernelWaitsTooUnlessItHasRunHere() {
+        User user;
+        open(user, std::string("// Allowed.\n") + kernelTemplates()[0].source);
+        user.find<QPushButton>("allowKernels")->click();
+        WAIT_UNTIL(greatest(user) == "512\n");
+        Pipeline copied{.stages = {*user.pipeline().find("kernel")}};
+        user.workbench.document()->paste(copied);
+        QVERIFY(!user.find("kernelBar"));
+
+        copied.stages[0].id = "pasted";
+        copied.stages[0].params["source"] = std::string("// Pasted.\n") + kernelTemplates()[0].source;
+        user.workbench.document()->paste(copied);
+        WAIT_UNTIL(user.workbench.document()->isCurrent(*user.workbench.snapshot()));
+        QVERIFY(user.find("kernelBar"));
+        MILLRACE_CONTAINS(user.workbench.snapshot()->stages.at("pasted").diagnostics.at(0).message.c_str(),
+                          "once you allow it");
+        QCOMPARE(greatest(user), "512\n");
     }
 };
 

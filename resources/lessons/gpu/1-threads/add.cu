@@ -1,0 +1,7 @@
+// Each thread adds one row: c = a + b.
+__global__ void add(int n, const float* a, const float* b,
+                    float* c) {
+    int i = threadIdx.x;
+    if (i < n)
+        c[i] = a[i] + b[i];
+}

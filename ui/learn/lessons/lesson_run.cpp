@@ -1,0 +1,155 @@
+#include "ui/learn/lessons/lesson_run.h"
+
+#include "kernels/cpu/cpu_device.h"
+#include "pipeline/inspect/inspection.h"
+#include "pipeline/models/model.h"
+#include "pipeline/playground/lab/lab.h"
+#include "ui/document/stages.h"
+#include "ui/window/workbench.h"
+
+namespace millrace {
+namespace {
+
+constexpr int checkMillis = 250;
+
+/// A teacher's files lie beside the lesson, and not where the program was started.
+Pipeline withFullPaths(Pipeline pipeline, const QString& folder) {
+    for (StageSpec& stage : pipeline.stages)
+        if (const StageType* type = findStageType(stage.type))
+            for (const ParamType& param : type->params)
+                if (const std::string path = stage.text(param.name); param.kind == ParamKind::InputPath &&
+                                                                     !path.empty() &&
+                                                                     !path.starts_with(Model::demoPrefix))
+                    stage.params[param.name] = (std::filesystem::path(folder.toStdString()) / path).string();
+    return pipeline;
+}
+
+} // namespace
+
+LessonRun::LessonRun(Workbench* workbench, LessonEntry entry, Lesson lesson)
+    : workbench_(workbench), entry_(std::move(entry)), lesson_(std::move(lesson)), device_(makeCpuDevice()),
+      toBeRun_(entry_.isOurs()) {
+    for (const Lesson::Goal& goal : lesson_.goals)
+        checks_.emplace_back(goal.check);
+    workbench->open(withFullPaths(lesson_.pipeline, entry_.folder));
+    if (entry_.isOurs())
+        workbench->allowKernels();
+    if (lesson_.lab) {
+        lab_ = workbench->link()->useLab();
+        labResets_ = lab_->reset(*lesson_.lab);
+    }
+    connect(workbench, &Workbench::ticked, this, &LessonRun::poll);
+    sinceCheck_.start();
+}
+
+void LessonRun::solve() {
+    if (isDone())
+        return;
+    const Lesson::Solution& solution = lesson_.goals[met_].solution;
+    Document* document = workbench_->document();
+    document->flush();
+    for (const auto& [id, params] : solution.params) {
+        if (const StageSpec* stage = document->pipeline().find(id); stage == nullptr)
+            Q_EMIT workbench_->noticed(
+                tr("The pipeline no longer has stage %1. Reset the lesson.").arg(QString::fromStdString(id)));
+        else if (!entry_.isOurs())
+            workbench_->distrust({{.type = stage->type, .params = params}});
+        for (const auto& [name, value] : params) {
+            document->endStep();
+            document->setParam(id, name, value);
+        }
+    }
+    document->endStep();
+    // Only a run that is still reading follows an edit of its source.
+    if (entry_.isOurs() && !isLive(workbench_->snapshot()->state) &&
+        std::ranges::any_of(document->pipeline().stages, [&](const StageSpec& stage) {
+            return isSource(stage) && solution.params.contains(stage.id);
+        }))
+        workbench_->run();
+    if (!solution.kafka.empty())
+        lab_->set(applyLabSettings(lab_->settings(), solution.kafka));
+    if (solution.press)
+        lab_->act(*solution.press);
+}
+
+QString LessonRun::findObstacle() const {
+    const Snapshot& snapshot = *workbench_->snapshot();
+    if (lab_ && !lab_->state()->failure.empty())
+        return QString::fromStdString(lab_->state()->failure);
+    if (toBeRun_ || snapshot.state == RunState::Starting)
+        return tr("Starting…");
+    if (!workbench_->document()->isCurrent(snapshot) || snapshot.replaying)
+        return tr("Working it out…");
+    for (const auto& [id, status] : snapshot.stages)
+        if (std::ranges::count(status.diagnostics, Diagnostic::Severity::Error, &Diagnostic::severity) > 0 ||
+            status.runningOldSettings)
+            return tr("Stage %1 does not run as it is set.").arg(QString::fromStdString(id));
+    if (snapshot.state == RunState::Failed || (snapshot.state == RunState::Idle && snapshot.messages == 0))
+        return tr("Press Run.");
+    return {};
+}
+
+void LessonRun::poll() {
+    const bool labReady = !lab_ || lab_->state()->resets >= labResets_;
+    if (toBeRun_ && labReady) {
+        toBeRun_ = false;
+        workbench_->run();
+    }
+    if (isDone() || !sinceCheck_.hasExpired(checkMillis))
+        return;
+    sinceCheck_.restart();
+    workbench_->timeline().wake();
+    obstacle_ = labReady ? findObstacle() : tr("Starting…");
+    const std::optional<Measures> measures = obstacle_.isEmpty() ? measure() : std::nullopt;
+    readings_.clear();
+    if (measures && checks_[met_].holds(*measures, *device_)) {
+        if (++met_ == checks_.size())
+            entry_.markDone();
+    } else if (measures) {
+        for (const std::string& name : checks_[met_].names())
+            readings_.emplace_back(name, measures->contains(name) ? std::optional(measures->at(name))
+                                                                  : std::nullopt);
+    }
+    Q_EMIT changed();
+}
+
+std::optional<Measures> LessonRun::measure() {
+    const Snapshot& snapshot = *workbench_->snapshot();
+    Measures measures;
+    measureRun(measures, snapshot, workbench_->timeline().intervals());
+    if (lab_)
+        measureLab(measures, *lab_->state());
+    bool complete = true;
+    for (const StageSpec& stage : workbench_->document()->pipeline().stages) {
+        const auto status = snapshot.stages.find(stage.id);
+        if (stage.type != "kernel" || status == snapshot.stages.end() || !status->second.view)
+            continue;
+        Probe& probe = probes_[stage.id];
+        const bool edited = std::exchange(probe.revision, snapshot.revision) != snapshot.revision;
+        probe.done = probe.done && !edited;
+        if (edited || (!probe.errand.isRunning() && probe.rows != status->second.view))
+            inspect(stage, status->second.view, probe);
+        complete = complete && probe.done;
+        measures.insert(probe.measures.begin(), probe.measures.end());
+    }
+    return complete ? std::optional(measures) : std::nullopt;
+}
+
+void LessonRun::inspect(const StageSpec& stage, const std::shared_ptr<const ViewData>& rows, Probe& probe) {
+    probe.rows = rows;
+    const auto take = [&probe](const Measures& measures) {
+        probe.measures = measures;
+        probe.done = true;
+    };
+    probe.errand.start(
+        [stage, rows, take](const std::stop_token&) -> Errand::Finish {
+            KernelLaunch launch = launchSettings(stage).value();
+            launch.kernel = UserKernel::compile(stage.text("source"));
+            Measures measures;
+            measureKernel(measures, stage.id, inspectKernel(launch, std::get<TableData>(rows->content).rows));
+            return [take, measures] { take(measures); };
+        },
+        [take](const QString& /*cause*/) { take({}); });
+}
+
+} // namespace millrace

@@ -1,0 +1,72 @@
+// The ways to the panels that show what a device and a cluster do.
+#include "ui/canvas/canvas_view.h"
+#include "ui/inspector/inspector.h"
+#include "ui/learn/kernel/kernel_tab.h"
+#include "ui/learn/lab/lab_page.h"
+#include "ui/learn/time/compare_page.h"
+#include "ui/learn/time/timeline_view.h"
+#include "ui/pages/page_host.h"
+#include "ui/plots/metrics_panel.h"
+#include "ui/plots/plot_area.h"
+#include "ui/theme/large_type.h"
+#include "ui/window/workbench.h"
+#include "ui/window/workspace.h"
+
+namespace millrace {
+
+void Workspace::followLearning(MetricsPanel* metrics) {
+    inspector_->kernels()->setHistory([this] { return workbench_->takeCapture(); });
+    connect(workbench_, &Workbench::ticked, metrics,
+            [this, view = metrics->timeline(), shown = std::shared_ptr<const Snapshot>()]() mutable {
+                if (!view->isVisible())
+                    return;
+                workbench_->timeline().wake();
+                if (!view->standsStill() &&
+                    std::exchange(shown, workbench_->results()) != workbench_->results())
+                    view->showIntervals(workbench_->timeline().intervals(), shown->device);
+            });
+
+    connect(&Theme::instance(), &Theme::changed, this, [this, before = typeSize(100)]() mutable {
+        const QList<int> sizes = editorRow_->sizes();
+        const int inspector = sizes[1] * typeSize(100) / std::exchange(before, typeSize(100));
+        editorRow_->setSizes({sizes[0] + sizes[1] - inspector, inspector});
+    });
+
+    const auto showPipeline = [this] {
+        pages_->showPipeline();
+        plots_->maximise({});
+    };
+    const auto select = [this, showPipeline](const QString& id) {
+        const StageSpec* stage = workbench_->document()->pipeline().find(id.toStdString());
+        if (stage == nullptr) {
+            Q_EMIT workbench_->noticed(tr("The pipeline has no stage %1.").arg(id));
+            return stage;
+        }
+        showPipeline();
+        workbench_->document()->select({.stages = {stage->id}});
+        canvas_->reveal(id.toStdString());
+        return workbench_->document()->selectedStage();
+    };
+    const Navigator* navigator = workbench_->navigator();
+    connect(navigator, &Navigator::showStage, this, [this, select](const QString& id) {
+        const StageSpec* stage = select(id);
+        inspector_->focusForm();
+        if (stage != nullptr && stage->type == "kernel")
+            inspector_->kernels()->openWindow();
+    });
+    connect(navigator, &Navigator::showKernels, this, [this, select](const QString& id) {
+        if (select(id) != nullptr)
+            inspector_->showKernels();
+    });
+    connect(navigator, &Navigator::showTimeline, this, [metrics, showPipeline] {
+        showPipeline();
+        metrics->showTimeline();
+    });
+    connect(navigator, &Navigator::compareDevices, this, [this] {
+        pages_->open("compare", tr("Compare devices"), [this] { return new ComparePage(workbench_); });
+    });
+    connect(navigator, &Navigator::showLab, this,
+            [this] { pages_->open("lab", tr("Kafka lab"), [this] { return new LabPage(workbench_); }); });
+}
+
+} // namespace millrace

@@ -187,6 +187,8 @@ void Conductor::setDevice(std::string kind) {
             fmt::format("{} This run stays on {}.", error.what(), device_.device->info().name));
     }
     failure_.clear();
+    if (options_.timeline)
+        options_.timeline->clear();
     if (halted)
         run_->moveTo(device_.device);
     else if (run_ && run_->reading())

@@ -21,6 +21,7 @@ struct Graph::Step {
     int64_t hostBegan = 0;
     double hostSeconds = 0;
     int32_t rowsTaken = 0;
+    bool simulated = false;
 };
 
 /// The part of a step that a stage has yet to take.
@@ -160,7 +161,7 @@ void Graph::noteTimes(std::span<const Step> steps, const Batch& fed) {
             (step.rowsIn || (fed.refresh && step.hostSeconds > leastSeconds)))
             times.push_back({&plan_.stages[index], step.hostBegan,
                              step.hostBegan + static_cast<int64_t>(step.hostSeconds * 1e6), step.began,
-                             step.ended, step.rowsTaken});
+                             step.ended, step.rowsTaken, step.simulated});
     }
     noteStep(*timeline_, *device_, times, fed.refresh ? 0 : fed.now);
 }
@@ -217,6 +218,9 @@ void Graph::take(const PlannedStage& stage, Step& step, std::vector<Unfinished>&
     const auto began = std::chrono::steady_clock::now();
     run(stage, running, step.batch, step.ports);
     running.inFailedStep = running.inFailedStep || step.rowsIn;
+    auto* simulating = dynamic_cast<SimulatingState*>(running.state.get());
+    step.simulated = simulating != nullptr && std::exchange(simulating->simulated, false);
+    simulatedSteps_ += step.simulated ? 1 : 0;
     if (std::optional<Batch::Rest> rest = std::exchange(step.batch.rest, std::nullopt)) {
         step.rowsIn = RowCount{device_->count(step.rowsIn.value()) - device_->count(rest->rows.rows)};
         Batch& later = unfinished.emplace_back(stage.spec.id, step.batch, std::move(rest->learned)).batch;
@@ -280,8 +284,9 @@ void Graph::account(const PlannedStage& stage, Step& step, const Batch& fed, boo
     const double millis =
         1e3 * (stage.plan->onHost ? step.hostSeconds : device_->secondsBetween(step.began, step.ended));
     running.busySeconds += std::max(0.0, millis / 1e3 - step.hostSeconds);
-    running.millisPerBatch +=
-        (millis - running.millisPerBatch) * (std::exchange(running.ran, true) ? 0.05 : 1);
+    running.ran = true;
+    if (!step.simulated)
+        running.millisPerBatch += (millis - running.millisPerBatch) * (running.millisPerBatch > 0 ? 0.05 : 1);
 }
 
 StageStatus Graph::status(const PlannedStage& stage) {

@@ -59,6 +59,8 @@ public:
     int64_t traffic(const std::string& id) const { return running_.at(id).traffic; }
     /// The time that it has taken in as long.
     double busySeconds(const std::string& id) const { return running_.at(id).busySeconds; }
+    /// How often a stage has called on the simulator: see SimulatingState.
+    int64_t simulatedSteps() const { return simulatedSteps_; }
 
 private:
     struct Running {
@@ -95,6 +97,7 @@ private:
     Learn learn_;
     Outlet outlet_;
     bool failsAtLimits_ = false;
+    int64_t simulatedSteps_ = 0;
     std::set<std::string> skipped_;
     std::shared_ptr<Timeline> timeline_;
     Plan plan_;

@@ -4,7 +4,6 @@
 #include "pipeline/inspect/offline_run.h"
 #include "pipeline/kafka/client/waiting.h"
 #include "pipeline/text/text.h"
-#include "pipeline/timing/step_times.h"
 
 #include <fmt/ranges.h>
 
@@ -89,12 +88,13 @@ bool timeBatches(OfflineRun& run, const Capture& capture, int32_t rows, double e
             turn = dealers.erase(turn);
             continue;
         }
+        const int64_t trials = run.graph().simulatedSteps();
         const auto began = Steady::now();
         run.feed({(turn++)->first, raw}, 0, rows);
-        if (++batches > 1)
+        if (++batches > 1 && run.graph().simulatedSteps() == trials)
             enough -= seconds.emplace_back(Seconds(Steady::now() - began).count());
     }
-    return batches >= leastBatches;
+    return batches >= leastBatches && !seconds.empty();
 }
 
 /// A short history is gone through again, with fresh stages. Nothing if it has too few such batches.
@@ -113,6 +113,11 @@ std::optional<Heat> runHeat(const Capture& capture, const std::shared_ptr<Device
     return Heat{rows, messages,
                 static_cast<double>(messages) / std::accumulate(seconds.begin(), seconds.end(), 0.0),
                 1e3 * seconds[seconds.size() / 2]};
+}
+
+/// Whether the device would hand all of the stage's work to the simulator.
+bool isSimulated(const PlannedStage& stage, const DeviceInfo& device) {
+    return device.kind == "sim" ? !stage.plan->onHost : device.kind == "cpu" && stage.spec.type == "kernel";
 }
 
 std::string refusalOf(const Capture& capture, const std::shared_ptr<Device>& device,

@@ -2,6 +2,8 @@
 
 #include "pipeline/kernel/user_kernel.h"
 
+#include <span>
+
 namespace millrace {
 
 /// One traced launch on the simulator, and the rows that it worked on.

@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
+#include <re2/re2.h>
 
 namespace millrace {
 namespace {
@@ -55,7 +56,7 @@ void readSource(const LessonFiles& files, const std::string& type, std::map<std:
     if (name->find('/') != std::string::npos)
         throw PipelineError("The kernel " + *name + " must lie in the lesson's own folder.");
     std::string text = required(files, *name);
-    std::erase(text, '\r');
+    RE2::GlobalReplace(&text, "\r\n?", "\n");
     source->second = text.substr(0, text.find_last_not_of(" \n") + 1);
 }
 

@@ -123,7 +123,7 @@ const Gauge<LabState> labGauges[] = {
          // A few messages would say nothing.
          constexpr int64_t enough = 100;
          const double busiest = std::ranges::max(it.partitions, {}, &LabState::Partition::rate).rate;
-         return it.confirmed >= enough ? ratio(100 * busiest, it.rate()) : Figure();
+         return it.steady && it.confirmed >= enough ? ratio(100 * busiest, it.rate()) : Figure();
      }},
     {"working",
      [](const LabState& it) {

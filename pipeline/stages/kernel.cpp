@@ -4,6 +4,7 @@
 #include "pipeline/stages/state/keys.h"
 #include "pipeline/stages/tensor/features.h"
 #include "pipeline/text/text.h"
+#include "pipeline/timing/step_times.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>
@@ -19,7 +20,7 @@ using Role = KernelParam::Role;
 /// The latest rows that are kept for inspection, and the most that are tried before a launch on a device.
 constexpr int32_t sampledRows = 1'024;
 
-struct KernelState : StageState {
+struct KernelState : SimulatingState {
     bool tried = false;
     bool interpreted = false;
     std::deque<Table> recent;
@@ -109,10 +110,8 @@ public:
         const auto& state = static_cast<const KernelState&>(anyState);
         status.view = state.sample;
         status.note = fmt::format("blocks of {}", launch_.threads);
-        if (state.interpreted) {
+        if (state.interpreted)
             status.ranOn = "SIM";
-            status.millisPerBatch = 0;
-        }
     }
 
 private:
@@ -128,6 +127,7 @@ private:
         auto* host = dynamic_cast<KernelHost*>(&device);
         const Table inputs = columnsOf(rows, 0, inputs_);
         state.interpreted = host == nullptr;
+        state.simulated = state.interpreted || !state.tried;
         if (host == nullptr)
             return device.upload(interpret(device.download(inputs), !std::exchange(state.tried, true)))
                 .columns;

@@ -45,10 +45,6 @@ Interval untimed(Interval interval, int64_t at) {
 
 } // namespace
 
-bool isSimulated(const PlannedStage& stage, const DeviceInfo& device) {
-    return device.kind == "sim" ? !stage.plan->onHost : device.kind == "cpu" && stage.spec.type == "kernel";
-}
-
 void beginNoting(const Timeline& timeline, Device& device) {
     if (auto* log = dynamic_cast<TransferLog*>(&device))
         log->takeTransfers(timeline.isAwake());
@@ -74,7 +70,7 @@ void noteStep(Timeline& timeline, Device& device, std::span<const StageTime> sta
     }
     for (const StageTime& time : stages) {
         Interval work{Phase::Stages, time.hostBegan, time.hostEnded, time.stage->spec.id, batch, time.rows};
-        if (!isSimulated(*time.stage, device.info())) {
+        if (!time.simulated && (!simulator || time.stage->plan->onHost)) {
             timeline.add(face && time.began ? face->place(work, time.began, time.ended) : work);
             continue;
         }

@@ -13,10 +13,13 @@ struct StageTime {
     Marker began{}; ///< Null for a stage on the host.
     Marker ended{};
     int64_t rows = 0;
+    bool simulated = false; ///< As in SimulatingState.
 };
 
-/// Whether the device would hand that stage to the simulator.
-bool isSimulated(const PlannedStage& stage, const DeviceInfo& device);
+/// The state of a stage that may call on the simulator, whatever the device.
+struct SimulatingState : StageState {
+    bool simulated = false; ///< It has done so in this step, whose time is therefore not the device's.
+};
 
 /// Has the device note its copies from now on if the timeline is awake, so that a run's first batch has its
 /// own.

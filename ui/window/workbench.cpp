@@ -101,7 +101,9 @@ bool Workbench::withholdsKernels() const {
 }
 
 void Workbench::allowKernels() {
-    withheld_.clear();
+    // One that has been deleted may yet come back by undoing.
+    for (const StageSpec& stage : document_.pipeline().stages)
+        withheld_.erase(stage.text("source"));
     handOverPipeline();
 }
 

@@ -51,8 +51,9 @@ public:
     ~Bench() {
         try {
             clear();
-        } catch (
-            const std::exception&) { // NOLINT(bugprone-empty-catch): a broker that cannot start stays down.
+        } catch (const std::exception&) {
+            // A broker that cannot start stays down.
+            members_.clear();
         }
     }
 
@@ -170,6 +171,9 @@ private:
             past_.pop_front();
         past_.emplace_back(now, state_);
         const auto& [then, before] = past_.front();
+        state_.steady = now - then > rateSpan / 2 && std::ranges::all_of(past_, [this](const auto& earlier) {
+                            return earlier.second.settings == state_.settings;
+                        });
         const double seconds = std::max(Seconds(now - then).count(), 0.1);
         for (int32_t index = 0; index < labPartitions; ++index) {
             LabState::Partition& partition = state_.partitions.at(index);
@@ -212,23 +216,24 @@ Lab::Lab(Host host, const LabSettings& settings)
       thread_([this, host = std::move(host)](const std::stop_token& stop) { run(host, stop); }) {}
 
 void Lab::run(const Host& host, const std::stop_token& stop) {
-    try {
-        Bench bench(host());
-        for (auto due = Steady::now(); kafka::sleepUntil(due, stop);) {
-            due = Steady::now() + roundTime;
-            std::unique_lock lock(mutex_);
-            const Requests requests{requests_.settings, std::exchange(requests_.actions, {}),
-                                    requests_.resets};
-            lock.unlock();
-            auto next = std::make_shared<const LabState>(bench.runRound(requests, stop));
-            lock.lock();
-            state_ = std::move(next);
+    std::optional<Bench> bench;
+    int64_t failedReset = 0;
+    for (auto due = Steady::now(); kafka::sleepUntil(due, stop);) {
+        due = Steady::now() + roundTime;
+        std::unique_lock lock(mutex_);
+        const Requests requests{requests_.settings, std::exchange(requests_.actions, {}), requests_.resets};
+        lock.unlock();
+        if (requests.resets == failedReset)
+            continue;
+        auto next = std::make_shared<LabState>();
+        try {
+            *next = (bench ? *bench : bench.emplace(host())).runRound(requests, stop);
+        } catch (const std::exception& error) {
+            next->failure = error.what();
+            failedReset = requests.resets;
         }
-    } catch (const std::exception& error) {
-        const std::scoped_lock lock(mutex_);
-        auto failed = std::make_shared<LabState>();
-        failed->failure = error.what();
-        state_ = std::move(failed);
+        lock.lock();
+        state_ = std::move(next);
     }
 }
 

@@ -68,7 +68,7 @@ struct LabState {
     };
 
     int64_t resets = 0;  ///< How many have been carried out. Until the first, the rest is empty.
-    std::string failure; ///< Why the lab has stopped.
+    std::string failure; ///< Why the lab has stopped, until the next reset.
     LabSettings settings;
     std::string group;
     int32_t coordinator = 0;
@@ -78,6 +78,7 @@ struct LabState {
     int64_t refused = 0; ///< Orders that were never sent, since the producer's buffer was full.
     Totals totals;
     int64_t rebalances = 0;
+    bool steady = false; ///< The settings have stood for all the time that the rates cover.
 
     bool isUp(int32_t broker) const { return !settings.stopped.contains(broker); }
     int64_t lag() const;

@@ -81,7 +81,8 @@ private Q_SLOTS:
     }
 
     void theTemplatesDoWhatTheySay() {
-        const std::array expected{"3.0 null -8.0 40.0", "1 null 2 5", "1.5 null -4.0 20.0",
+        // The Collatz sequences from 54, 13 and 61 have 112, 9 and 19 steps.
+        const std::array expected{"3.0 null -8.0 40.0", "40 null 9 19", "1.5 null -4.0 20.0",
                                   "17.5 null 17.5 17.5"};
         QCOMPARE(kernelTemplates().size(), expected.size());
         for (size_t index = 0; index < expected.size(); ++index) {

@@ -13,7 +13,7 @@ namespace {
 Lesson lessonWith(const std::string& task, const std::string& source = "k.cu") {
     const std::map<std::string, std::string> files{
         {"lesson.md", "\xEF\xBB\xBFText"},
-        {"k.cu", "one\r\ntwo\r\n"},
+        {"k.cu", "one\r\ntwo\rthree\r\n"},
         {"pipeline.json",
          json(
              "{'millrace': 1, 'title': 'T', 'stages': [{'id': 'k', 'type': 'kernel', 'params': {'source': '" +
@@ -39,7 +39,7 @@ private Q_SLOTS:
                        "'check': 'kafka.lag < k.lanes', 'solution': {'stages': {'k': {'block': 64}}, "
                        "'press': 'elect'}}]}");
         QCOMPARE(lesson.text, "Text");
-        QCOMPARE(lesson.pipeline.find("k")->text("source"), "one\ntwo");
+        QCOMPARE(lesson.pipeline.find("k")->text("source"), "one\ntwo\nthree");
         QVERIFY(lesson.lab == LabSettings({.rate = 5, .keyByOrder = true, .stopped = {2}}) &&
                 lesson.pipeline.extras.empty());
         QVERIFY(lesson.goals.at(0).solution.params.at("k").at("block") == Param("64"));

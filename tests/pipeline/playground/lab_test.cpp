@@ -152,6 +152,18 @@ private Q_SLOTS:
         QCOMPARE(rig.leaders(), (std::vector{1, 2, 3, 1, 2, 3}));
     }
 
+    void aLabThatFailedSaysWhyAndStartsOnAReset() {
+        std::atomic<bool> refuses = true;
+        Lab lab([&] {
+            return refuses ? throw std::runtime_error("No port.")
+                           : std::make_shared<Playground>(PlaygroundOptions{.rate = 0});
+        });
+        QTRY_COMPARE_WITH_TIMEOUT(lab.state()->failure, "No port.", 120'000);
+        refuses = false;
+        lab.reset();
+        QTRY_VERIFY_WITH_TIMEOUT(lab.state()->failure.empty() && lab.state()->confirmed > 0, 120'000);
+    }
+
     void whatExpiresUnreadIsCountedAndTheEstimateOfRetentionHolds() {
         Rig rig({.rate = 0, .skew = 1, .consumers = 0, .speed = 500});
         const auto busiest = [](const LabState& it) {

@@ -18,17 +18,20 @@ using TimedBy = Interval::TimedBy;
 std::vector<Interval> timelineOf(const std::string& device, const std::string& stage, bool awake = true) {
     const auto timeline = std::make_shared<Timeline>();
     Engine engine({.device = device, .timeline = timeline});
-    engine.setPipeline(chain({json("numbers {'count': 300, 'batch': 100}"), json(stage), "number"}), {});
-    engine.start();
-    await(engine, [&](const Snapshot& snapshot) {
+    const Pipeline pipeline = chain({json("numbers {'count': 300, 'batch': 100}"), json(stage), "number"});
+    // Compiling may take longer than the timeline stays awake, so the run that counts is the second.
+    for (int run = 0; run < 2; ++run) {
         if (awake)
             timeline->wake();
-        return snapshot.state == RunState::Finished;
-    });
-    // Compiling may take longer than the timeline stays awake, and is not done twice.
-    if (awake)
-        timeline->wake();
-    runToEnd(engine, chain({json("numbers {'count': 300, 'batch': 100}"), json(stage), "number"}), {});
+        engine.setPipeline(pipeline, {});
+        engine.start();
+        const uint64_t revision = engine.setPipeline(pipeline, {});
+        await(engine, [&](const Snapshot& snapshot) {
+            if (awake)
+                timeline->wake();
+            return snapshot.revision == revision && snapshot.state == RunState::Finished;
+        });
+    }
     return timeline->intervals();
 }
 
@@ -123,6 +126,28 @@ private Q_SLOTS:
         QCOMPARE((QList{copy.ended - copy.began, kernels.began - copy.began, kernels.ended - kernels.began}),
                  (QList<int64_t>{1'000, 2'000, 4'000}));
         QVERIFY(copy.timedBy == TimedBy::CudaEvents && kernels.timedBy == TimedBy::CudaEvents);
+    }
+
+    void aKernelsTrialIsNoTimeOfAGpus() {
+        const Plan plan = planPipeline(chain({"numbers", json("filter {'where': 'i > 5'}")}), {}, {});
+        StoppedGpu gpu;
+        Timeline timeline;
+        timeline.wake();
+        noteStep(timeline, gpu,
+                 std::array{StageTime{plan.find("filter"), 1, 9, at(9.992), at(9.996), 3, true}}, 7);
+        QCOMPARE(only(timeline.intervals(), Phase::Stages).at(0).timedBy, TimedBy::Nothing);
+        QCOMPARE(only(timeline.intervals(), Phase::Simulator).at(0).ended, 9);
+    }
+
+    void anotherDeviceDoesNotInheritTheTimes() {
+        const auto timeline = std::make_shared<Timeline>();
+        Engine engine({.device = "cpu", .timeline = timeline});
+        timeline->wake();
+        runToEnd(engine, chain({"numbers", "number"}), {});
+        QVERIFY(!timeline->intervals().empty());
+        engine.setDevice("sim");
+        await(engine, [](const Snapshot& snapshot) { return snapshot.device.kind == "sim"; });
+        QVERIFY(timeline->intervals().empty());
     }
 
     void aProfilerIsToldTheRanges() {

@@ -79,7 +79,8 @@ QString writeOwnLesson(const QString& name, const std::string& check) {
                "{'id': 'k', 'type': 'kernel', 'inputs': ['in'], 'params': {'source': 'k.cu'}},"
                "{'id': 'total', 'type': 'number', 'inputs': ['k'], 'params': {'value': 'sum(y)'}}],"
                "'lesson': {'goals': [{'text': 'Get 6.', 'check': '" +
-               check + "', 'solution': {'stages': {'k': {'source': 'solved.cu'}}}}]}}"));
+               check +
+               "', 'solution': {'stages': {'k': {'source': 'solved.cu'}, 'in': {'path': 'in.csv'}}}}]}}"));
     return folder.path();
 }
 

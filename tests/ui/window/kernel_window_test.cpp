@@ -126,6 +126,16 @@ private Q_SLOTS:
         QVERIFY(user.find("kernelBar") && !user.find("kernelWindow"));
     }
 
+    void readingAWithheldKernelDoesNotAllowIt() {
+        User user;
+        const std::string source =
+            std::string("// Saved\xC2\xA0somewhere.\r\n") + kernelTemplates()[0].source;
+        open(user, source);
+        user.find("kernelWindow")->close();
+        user.workbench.run();
+        QVERIFY(user.pipeline().find("kernel")->text("source") == source && user.find("kernelBar"));
+    }
+
     void aPastedKernelWaitsTooUnlessItHasRunHere() {
         User user;
         open(user, std::string("// Allowed.\n") + kernelTemplates()[0].source);
@@ -143,6 +153,11 @@ private Q_SLOTS:
         MILLRACE_CONTAINS(user.workbench.snapshot()->stages.at("pasted").diagnostics.at(0).message.c_str(),
                           "once you allow it");
         QCOMPARE(greatest(user), "512\n");
+
+        user.workbench.document()->undoStack()->undo();
+        user.workbench.allowKernels();
+        user.workbench.document()->undoStack()->redo();
+        QVERIFY(user.find("kernelBar"));
     }
 };
 

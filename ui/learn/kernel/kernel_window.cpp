@@ -14,6 +14,7 @@
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QRegularExpression>
+#include <QScopedValueRollback>
 #include <QTabWidget>
 
 namespace millrace {
@@ -78,8 +79,9 @@ QWidget* KernelWindow::makeEditor() {
         compile();
     });
     connect(source_, &QPlainTextEdit::textChanged, this, [this] {
-        const StageSpec* stage = document_->pipeline().find(id_);
-        typed_ = stage != nullptr && source_->toPlainText().toStdString() != stage->text("source");
+        if (showing_)
+            return;
+        typed_ = source_->toPlainText().toStdString() != shown_;
         compiling_.cancel();
         pause_.start(typingPause);
     });
@@ -117,9 +119,15 @@ void KernelWindow::followDocument() {
         close();
         return;
     }
-    if (const QString text = QString::fromStdString(stage->text("source"));
-        !typed_ && text != source_->toPlainText())
-        source_->setPlainText(text);
+    if (const std::string text = stage->text("source"); !typed_ && std::exchange(shown_, text) != text) {
+        // The editor changes line ends and some spaces, which must not make the kernel the user's own.
+        const QScopedValueRollback showing(showing_, true);
+        source_->setPlainText(QString::fromStdString(text));
+        // It may be from elsewhere. The next status says.
+        allowed_ = false;
+        pause_.stop();
+        compiling_.cancel();
+    }
     const ParamType& block = *findStageType(stage->type)->param("block");
     const QString threads =
         QString::fromStdString(stage->text("block").empty() ? block.fallback : stage->text("block"));
@@ -177,7 +185,8 @@ void KernelWindow::apply() {
     if (!std::exchange(typed_, false))
         return;
     status_.diagnostics.clear();
-    document_->setParam(id_, "source", source_->toPlainText().toStdString());
+    shown_ = source_->toPlainText().toStdString();
+    document_->setParam(id_, "source", shown_);
 }
 
 void KernelWindow::setValue(const std::string& name, double value) {

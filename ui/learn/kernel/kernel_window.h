@@ -46,8 +46,10 @@ private:
     Document* document_;
     std::string id_;
     StageStatus status_;
-    bool allowed_ = false;                     ///< A status has shown that the kernel is not withheld.
-    bool typed_ = false;                       ///< The text has changed since it was last applied.
+    bool allowed_ = false; ///< A status has shown that the kernel is not withheld.
+    bool typed_ = false;   ///< The text has changed since it was last applied.
+    bool showing_ = false;
+    std::string shown_;                        ///< The document's source, as the editor last took or gave it.
     std::shared_ptr<const UserKernel> kernel_; ///< Of the text as it was last compiled. May be null.
     SourceEdit* source_;
     SourceEdit* ptx_;

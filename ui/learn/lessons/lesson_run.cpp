@@ -13,15 +13,16 @@ namespace {
 constexpr int checkMillis = 250;
 
 /// A teacher's files lie beside the lesson, and not where the program was started.
-Pipeline withFullPaths(Pipeline pipeline, const QString& folder) {
-    for (StageSpec& stage : pipeline.stages)
-        if (const StageType* type = findStageType(stage.type))
-            for (const ParamType& param : type->params)
-                if (const std::string path = stage.text(param.name); param.kind == ParamKind::InputPath &&
-                                                                     !path.empty() &&
-                                                                     !path.starts_with(Model::demoPrefix))
-                    stage.params[param.name] = (std::filesystem::path(folder.toStdString()) / path).string();
-    return pipeline;
+void completePaths(const std::string& stageType, std::map<std::string, Param>& params,
+                   const QString& folder) {
+    const StageType* type = findStageType(stageType);
+    for (auto& [name, value] : params) {
+        const ParamType* param = type != nullptr ? type->param(name) : nullptr;
+        if (auto* path = std::get_if<std::string>(&value);
+            path != nullptr && param != nullptr && param->kind == ParamKind::InputPath && !path->empty() &&
+            !path->starts_with(Model::demoPrefix))
+            *path = (std::filesystem::path(folder.toStdString()) / *path).string();
+    }
 }
 
 } // namespace
@@ -29,9 +30,14 @@ Pipeline withFullPaths(Pipeline pipeline, const QString& folder) {
 LessonRun::LessonRun(Workbench* workbench, LessonEntry entry, Lesson lesson)
     : workbench_(workbench), entry_(std::move(entry)), lesson_(std::move(lesson)), device_(makeCpuDevice()),
       toBeRun_(entry_.isOurs()) {
-    for (const Lesson::Goal& goal : lesson_.goals)
+    for (StageSpec& stage : lesson_.pipeline.stages)
+        completePaths(stage.type, stage.params, entry_.folder);
+    for (Lesson::Goal& goal : lesson_.goals) {
         checks_.emplace_back(goal.check);
-    workbench->open(withFullPaths(lesson_.pipeline, entry_.folder));
+        for (auto& [id, params] : goal.solution.params)
+            completePaths(lesson_.pipeline.find(id)->type, params, entry_.folder);
+    }
+    workbench->open(lesson_.pipeline);
     if (entry_.isOurs())
         workbench->allowKernels();
     if (lesson_.lab) {
@@ -60,9 +66,8 @@ void LessonRun::solve() {
         }
     }
     document->endStep();
-    // Only a run that is still reading follows an edit of its source.
-    if (entry_.isOurs() && !isLive(workbench_->snapshot()->state) &&
-        std::ranges::any_of(document->pipeline().stages, [&](const StageSpec& stage) {
+    // A run that has ended does not follow an edit of its source.
+    if (entry_.isOurs() && std::ranges::any_of(document->pipeline().stages, [&](const StageSpec& stage) {
             return isSource(stage) && solution.params.contains(stage.id);
         }))
         workbench_->run();
@@ -72,11 +77,15 @@ void LessonRun::solve() {
         lab_->act(*solution.press);
 }
 
+bool LessonRun::labIsReady() const {
+    return !lab_ || lab_->state()->resets >= labResets_;
+}
+
 QString LessonRun::findObstacle() const {
     const Snapshot& snapshot = *workbench_->snapshot();
     if (lab_ && !lab_->state()->failure.empty())
         return QString::fromStdString(lab_->state()->failure);
-    if (toBeRun_ || snapshot.state == RunState::Starting)
+    if (toBeRun_ || !labIsReady() || snapshot.state == RunState::Starting)
         return tr("Starting…");
     if (!workbench_->document()->isCurrent(snapshot) || snapshot.replaying)
         return tr("Working it out…");
@@ -90,8 +99,7 @@ QString LessonRun::findObstacle() const {
 }
 
 void LessonRun::poll() {
-    const bool labReady = !lab_ || lab_->state()->resets >= labResets_;
-    if (toBeRun_ && labReady) {
+    if (toBeRun_ && labIsReady()) {
         toBeRun_ = false;
         workbench_->run();
     }
@@ -99,7 +107,7 @@ void LessonRun::poll() {
         return;
     sinceCheck_.restart();
     workbench_->timeline().wake();
-    obstacle_ = labReady ? findObstacle() : tr("Starting…");
+    obstacle_ = findObstacle();
     const std::optional<Measures> measures = obstacle_.isEmpty() ? measure() : std::nullopt;
     readings_.clear();
     if (measures && checks_[met_].holds(*measures, *device_)) {

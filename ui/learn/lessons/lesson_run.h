@@ -47,6 +47,7 @@ private:
     };
 
     void poll();
+    bool labIsReady() const;
     QString findObstacle() const;
     /// Nothing while a kernel has yet to be inspected.
     std::optional<Measures> measure();

@@ -50,6 +50,7 @@ private:
 void readLog(const std::string& log, UserKernel& kernel) {
     static const RE2 form(R"(kernel\.cu\((\d+)\): (?:catastrophic )?(error|warning)[^:]*: (.*))",
                           RE2::Latin1);
+    static const RE2 atEnd(R"(At end of source: error[^:]*: (.*))", RE2::Latin1);
     std::istringstream lines(log);
     int line = 0;
     std::string kind;
@@ -57,6 +58,8 @@ void readLog(const std::string& log, UserKernel& kernel) {
     for (std::string text; std::getline(lines, text);)
         if (RE2::FullMatch(text, form, &line, &kind, &message))
             (kind == "error" ? kernel.errors : kernel.warnings).emplace_back(line, message + '.');
+        else if (RE2::FullMatch(text, atEnd, &message))
+            kernel.errors.emplace_back(1 + std::ranges::count(kernel.source, '\n'), message + " at the end.");
 }
 
 void build(UserKernel& kernel) {

@@ -25,8 +25,9 @@ Q_SIGNALS:
     void findValue(const QString& value, const QString& topic, int64_t time);
     /// A Kafka stage for the topic, on the canvas.
     void addToPipeline(const QString& topic);
-    /// The stage selected on the canvas, with its settings, and a Kernel stage's editor too.
-    void showStage(const QString& id);
+    /// The stage selected on the canvas, with its settings, and a Kernel stage's editor too. The cursor goes
+    /// to `param`, if that is given.
+    void showStage(const QString& id, const QString& param);
     /// The same with its Kernel tab.
     void showKernels(const QString& id);
     void showTimeline();

@@ -1,5 +1,6 @@
 #include "ui/panels/chooser.h"
 
+#include "ui/theme/large_type.h"
 #include "ui/theme/theme.h"
 
 #include <QAbstractItemView>
@@ -8,6 +9,11 @@
 #include <QStyledItemDelegate>
 
 namespace millrace {
+namespace {
+
+constexpr int narrowest = 130;
+
+} // namespace
 
 Chooser::Chooser(const QString& name, const QString& accessibleName, int width) : width_(width) {
     setObjectName(name);
@@ -25,11 +31,11 @@ void Chooser::setHint(const QString& hint) {
 }
 
 QSize Chooser::sizeHint() const {
-    return {width_, QComboBox::sizeHint().height()};
+    return {std::max(width_, typeSize(std::min(width_, narrowest))), QComboBox::sizeHint().height()};
 }
 
 QSize Chooser::minimumSizeHint() const {
-    return {std::min(width_, 130), sizeHint().height()};
+    return {typeSize(std::min(width_, narrowest)), sizeHint().height()};
 }
 
 void Chooser::showPopup() {

@@ -14,6 +14,7 @@
 #include <QDockWidget>
 #include <QFileDialog>
 #include <QMenu>
+#include <QScreen>
 
 namespace millrace {
 
@@ -97,10 +98,11 @@ void LearnActions::start(const LessonEntry& entry) {
     const std::unique_ptr<LessonRun> before = std::move(run_);
     window_->workspace()->pages()->closeAll();
     run_ = std::make_unique<LessonRun>(workbench_, entry, std::move(lesson));
-    const std::string own = std::exchange(deviceBefore_, std::nullopt).value_or(workbench_->device());
-    if (!run_->lesson().device.empty())
-        deviceBefore_ = own;
-    workbench_->setDevice(deviceBefore_ ? run_->lesson().device : own);
+    restoreDevice();
+    if (!run_->lesson().device.empty()) {
+        deviceAndRateBefore_.emplace(workbench_->device(), workbench_->link()->playgroundRate());
+        workbench_->setDevice(run_->lesson().device);
+    }
     panel_->showLesson(run_.get(), lessonAfter().has_value());
     arrange();
     if (run_->lesson().lab)
@@ -115,9 +117,15 @@ void LearnActions::startCourse(const QString& section) {
 
 void LearnActions::close() {
     run_.reset();
-    if (deviceBefore_)
-        workbench_->setDevice(*std::exchange(deviceBefore_, std::nullopt));
+    restoreDevice();
     arrange();
+}
+
+void LearnActions::restoreDevice() {
+    if (const auto before = std::exchange(deviceAndRateBefore_, std::nullopt)) {
+        workbench_->setDevice(before->first);
+        workbench_->link()->setPlaygroundRate(before->second);
+    }
 }
 
 void LearnActions::setPresenting(bool presenting) {
@@ -131,7 +139,9 @@ void LearnActions::setPresenting(bool presenting) {
 void LearnActions::arrange() {
     dock_->setVisible(run_ != nullptr);
     window_->workspace()->setSidebarShown(!run_ && !isLargeType());
-    window_->resizeDocks({dock_}, {panel_->sizeHint().width()}, Qt::Horizontal);
+    window_->resizeDocks({dock_},
+                         {std::min(panel_->sizeHint().width(), window_->screen()->size().width() * 3 / 10)},
+                         Qt::Horizontal);
 }
 
 } // namespace millrace

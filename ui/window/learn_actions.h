@@ -32,6 +32,7 @@ private:
     void askForLesson();
     std::optional<LessonEntry> lessonAfter() const;
     void close();
+    void restoreDevice();
     void arrange();
 
     Workbench* workbench_;
@@ -39,7 +40,8 @@ private:
     QDockWidget* dock_;
     LessonPanel* panel_;
     std::unique_ptr<LessonRun> run_;
-    std::optional<std::string> deviceBefore_; ///< While a lesson has chosen another.
+    /// While a lesson has chosen another device, which may have slowed the playground.
+    std::optional<std::pair<std::string, double>> deviceAndRateBefore_;
     Qt::WindowStates stateBefore_;
 };
 

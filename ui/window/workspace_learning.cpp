@@ -48,19 +48,27 @@ void Workspace::followLearning(MetricsPanel* metrics) {
         return workbench_->document()->selectedStage();
     };
     const Navigator* navigator = workbench_->navigator();
-    connect(navigator, &Navigator::showStage, this, [this, select](const QString& id) {
+    connect(navigator, &Navigator::showStage, this, [this, select](const QString& id, const QString& param) {
         const StageSpec* stage = select(id);
         inspector_->focusForm();
-        if (stage != nullptr && stage->type == "kernel")
+        if (auto* field = param.isEmpty() ? nullptr : inspector_->findChildren<QWidget*>(param).value(0))
+            field->setFocus();
+        else if (stage != nullptr && stage->type == "kernel")
             inspector_->kernels()->openWindow();
     });
     connect(navigator, &Navigator::showKernels, this, [this, select](const QString& id) {
         if (select(id) != nullptr)
             inspector_->showKernels();
     });
-    connect(navigator, &Navigator::showTimeline, this, [metrics, showPipeline] {
+    connect(navigator, &Navigator::showTimeline, this, [this, metrics, showPipeline] {
         showPipeline();
         metrics->showTimeline();
+        // It needs more room than the plots whose place it takes.
+        const int width = std::max(metrics->width(), healthRow_->width() * 3 / 5);
+        healthRow_->setSizes({width, healthRow_->width() - width});
+        const QList<int> rows = rows_->sizes();
+        const int more = std::max(0, typeSize(8 * spacing::row) - rows[2]);
+        rows_->setSizes({rows[0] - more / 2, rows[1] - more / 2, rows[2] + more});
     });
     connect(navigator, &Navigator::compareDevices, this, [this] {
         pages_->open("compare", tr("Compare devices"), [this] { return new ComparePage(workbench_); });

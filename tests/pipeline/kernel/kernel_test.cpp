@@ -102,6 +102,7 @@ private Q_SLOTS:
             QTest::newRow(name) << QString::fromStdString(source) << message;
         };
         row("a slip", kernelOf("y[i] = z;"), "Line 3: identifier \"z\" is undefined");
+        row("a missing brace", kernelOf("if (i < n) {"), "expected a \"}\" at the end.");
         row("after blank lines", "\n\n" + kernelOf("y[i] = z;"), "Line 5: ");
         row("no check of n", kernelOf("y[i] = 1;"), "Line 3: write of 4 bytes out of bounds");
         row("a wild pointer", kernelOf("\n*(volatile float*)64 = 1;"), "Line 4: write of 4 bytes");

@@ -25,7 +25,7 @@ LessonRun& begin(User& user, const QString& folder) {
 
 /// Whether the next goal's check has been tried on real figures, or cannot be since a stage is refused.
 bool wasTried(const LessonRun& run) {
-    return run.obstacle().startsWith("Stage ") ||
+    return run.obstacle().startsWith("Stage ") || run.obstacle().startsWith("Press Allow") ||
            (!run.readings().empty() && std::ranges::all_of(run.readings(), [](const auto& reading) {
                return reading.second.has_value();
            }));
@@ -101,7 +101,7 @@ private Q_SLOTS:
         QFETCH(const QString, folder);
         User user(playgroundRate);
         const LessonRun& run = begin(user, folder);
-        for (const auto& link : QRegularExpression("\\]\\((\\w+):(\\w+)\\)")
+        for (const auto& link : QRegularExpression("\\]\\((\\w+):(\\w+)(#\\w+)?\\)")
                                     .globalMatch(QString::fromStdString(run.lesson().text)))
             QVERIFY2(link.captured(1) == "show"
                          ? QStringList({"lab", "timeline", "compare"}).contains(link.captured(2))
@@ -132,13 +132,24 @@ private Q_SLOTS:
         QCOMPARE(run.goalsMet(), 0);
     }
 
-    void aLessonLeavesTheWindowAsItFoundIt() {
+    void resettingTheLabWorksNoLagOff() {
         User user;
+        const LessonRun& run = begin(user, ":/lessons/streaming/2-lag");
+        letItTry(run);
+        user.click("labBurst");
+        WAIT_UNTIL(run.goalsMet() == 1);
+        user.click("labReset");
+        WAIT_UNTIL(run.goalsMet() != 1);
+        QCOMPARE(run.goalsMet(), 0);
+    }
+
+    void aLessonLeavesTheWindowAsItFoundIt() {
+        User user(5'000);
         begin(user, ":/lessons/gpu/6-batches");
         QVERIFY(user.workbench.device() == "sim" && !user.find("topicList"));
         user.click("nextLesson");
         QCOMPARE(user.find<QLabel>("lessonTitle")->text(), "Convolution");
-        QCOMPARE(user.workbench.device(), "cpu");
+        QVERIFY(user.workbench.device() == "cpu" && user.workbench.link()->playgroundRate() == 5'000);
         begin(user, ":/lessons/gpu/6-batches");
         user.workbench.open({});
         QVERIFY(!user.find("lessonPanel") && user.find("topicSearch") && user.workbench.device() == "cpu");

@@ -10,11 +10,27 @@
 #include <QPushButton>
 #include <QScreen>
 #include <QSplitter>
+#include <QTimer>
 
 namespace millrace {
 namespace {
 
 constexpr QMargins margins(spacing::medium, spacing::small, spacing::medium, spacing::medium);
+
+/// A lesson's text stays in sight if there is room.
+void place(QWidget* window) {
+    constexpr int leastWidth = 800;
+    const QRect screen = window->screen()->availableGeometry();
+    QRect area(QPoint(),
+               QSize(typeSize(1'240), typeSize(700)).boundedTo(screen.size() - QSize(0, 2 * spacing::row)));
+    area.moveCenter(screen.center());
+    if (const auto* main = qobject_cast<QMainWindow*>(window->parentWidget()->window())) {
+        const int free = main->centralWidget()->mapToGlobal(QPoint()).x();
+        if (free > area.left() && screen.right() - free >= leastWidth)
+            area = area.translated(free - area.left(), 0) & screen;
+    }
+    window->setGeometry(area);
+}
 
 } // namespace
 
@@ -31,9 +47,10 @@ InspectionPane::InspectionPane()
     connect(inspect_, &QPushButton::clicked, this, &InspectionPane::inspectAsked);
     connect(keep_, &QPushButton::toggled, this, &InspectionPane::setKeeping);
     auto* buttons = new QHBoxLayout;
-    buttons->addWidget(inspect_);
-    buttons->addWidget(keep_);
+    // On the right, where they stay put as the pane widens for a comparison.
     buttons->addStretch();
+    buttons->addWidget(keep_);
+    buttons->addWidget(inspect_);
     auto* results = new QHBoxLayout;
     results->setSpacing(spacing::large);
     for (QWidget* widget : std::initializer_list<QWidget*>{advice_, kept_, latest_})
@@ -58,6 +75,10 @@ void InspectionPane::showInspection(std::shared_ptr<const Inspection> inspection
     latest_->showInspection(std::move(inspection));
 }
 
+void InspectionPane::markOutdated() {
+    latest_->markOutdated();
+}
+
 const Inspection* InspectionPane::kept() const {
     return keep_->isChecked() ? kept_->inspection().get() : nullptr;
 }
@@ -66,15 +87,26 @@ void InspectionPane::setKeeping(bool on) {
     keep_->setText(on ? tr("Stop comparing") : tr("Keep to compare"));
     if (on)
         kept_->showSameAs(*latest_);
+    // On a small screen a comparison takes the room that was left for a lesson.
+    constexpr int comparingWidth = 960;
+    QRect area = window()->geometry();
+    const int lacking =
+        std::min(typeSize(comparingWidth) - area.width(), area.left() - screen()->availableGeometry().left());
+    widened_ = on ? std::max(0, lacking) : widened_;
+    area.setLeft(area.left() + (on ? -widened_ : widened_));
     kept_->setVisible(on);
-    if (auto* sides = qobject_cast<QSplitter*>(parentWidget())) {
-        const int left = sides->width() / (on ? 3 : 2);
-        sides->setSizes({left, sides->width() - left});
-    }
+    // Once the layouts know the window's new least size.
+    QTimer::singleShot(std::chrono::milliseconds(50), this, [this, on, area] {
+        if (widened_ > 0)
+            window()->setGeometry(area);
+        if (auto* sides = qobject_cast<QSplitter*>(parentWidget())) {
+            const int left = area.width() / (on ? 3 : 2);
+            sides->setSizes({left, area.width() - left});
+        }
+    });
 }
 
 void arrangeKernelWindow(QWidget* window, QWidget* left, InspectionPane* pane) {
-    constexpr int leastWidth = 900;
     // As a dialog it stays in front while the user clicks in a lesson or a form.
     window->setWindowFlags(Qt::Dialog | Qt::WindowMaximizeButtonHint | Qt::WindowCloseButtonHint);
     window->setAttribute(Qt::WA_DeleteOnClose);
@@ -84,19 +116,14 @@ void arrangeKernelWindow(QWidget* window, QWidget* left, InspectionPane* pane) {
     sides->addWidget(pane);
     sides->setChildrenCollapsible(false);
     tightColumn(window)->addWidget(sides);
-
-    // A lesson's text stays in sight if there is room.
-    const QRect screen = window->screen()->availableGeometry();
-    QRect place(QPoint(),
-                QSize(typeSize(1'240), typeSize(700)).boundedTo(screen.size() - QSize(0, 2 * spacing::row)));
-    place.moveCenter(screen.center());
-    if (const auto* main = qobject_cast<QMainWindow*>(window->parentWidget()->window())) {
-        const int free = main->centralWidget()->mapToGlobal(QPoint()).x();
-        if (free > place.left() && screen.right() - free >= leastWidth)
-            place = place.translated(free - place.left(), 0) & screen;
-    }
-    window->setGeometry(place);
-    sides->setSizes({place.width() / 2, place.width() / 2});
+    place(window);
+    sides->setSizes({window->width() / 2, window->width() / 2});
+    QObject::connect(&Theme::instance(), &Theme::changed, window, [window, large = isLargeType()]() mutable {
+        // By then the main window has its new shape.
+        constexpr std::chrono::milliseconds moment(400);
+        if (std::exchange(large, isLargeType()) != isLargeType())
+            QTimer::singleShot(moment, window, [window] { place(window); });
+    });
 }
 
 } // namespace millrace

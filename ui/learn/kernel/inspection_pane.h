@@ -21,6 +21,8 @@ public:
     /// Stands in for the first inspection.
     void advise(const QString& text);
     void showInspection(std::shared_ptr<const Inspection> inspection);
+    /// The stage has been edited since the latest inspection.
+    void markOutdated();
     /// Null unless one is kept.
     const Inspection* kept() const;
 
@@ -35,6 +37,7 @@ private:
     QLabel* advice_;
     InspectionView* kept_;
     InspectionView* latest_;
+    int widened_ = 0; ///< By how much the window has grown for a comparison.
 };
 
 /// Makes `window` a window of its own, with `left` and the pane side by side, to the right of its parent's.

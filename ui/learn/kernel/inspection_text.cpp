@@ -44,7 +44,8 @@ QString launchShape(const Inspection& inspection) {
 
 QString launchSummary(const Inspection& inspection) {
     const sim::Counts& total = inspection.launch.report.total;
-    return (inspection.rows.rows == 1 ? Words::tr("1 row") : Words::tr("%1 rows").arg(inspection.rows.rows)) +
+    return (inspection.rows.rows == 1 ? Words::tr("Last row")
+                                      : Words::tr("Last %1 rows").arg(inspection.rows.rows)) +
            Words::tr(" in %1 threads · occupancy at most %2%\n")
                .arg(launchShape(inspection))
                .arg(qRound(100 * inspection.occupancy())) +

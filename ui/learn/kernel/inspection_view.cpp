@@ -50,6 +50,9 @@ InspectionView::InspectionView(QString title)
     listing_->setReadOnly(true);
     listing_->setFont(Theme::font(TextStyle::SmallCode));
     listing_->setAccessibleName(tr("The source, with the mean of active lanes on each line"));
+    listing_->setToolTip(
+        plainToolTip(tr("Each line's bar is the mean of its active lanes. The compiler may move some of a "
+                        "line's work into a branch, or give it the jumps of its neighbours.")));
     stepper_->setObjectName("stepper");
     stepper_->setAccessibleName(tr("Step"));
     heading_->setObjectName("inspectionHeading");
@@ -93,6 +96,7 @@ void InspectionView::showInspection(std::shared_ptr<const Inspection> inspection
     auto accesses = atAccess ? std::ranges::count_if(before.first(stepper_->value() + 1), touches) : 0;
     inspection_ = std::move(inspection);
     heading_->setText(title_ + QString::fromStdString(inspection_->variant));
+    heading_->setColor(&Colors::text);
     summary_->setText(launchSummary(*inspection_));
     file_.reset();
     const QString printed = QString::fromStdString(inspection_->printed)
@@ -110,6 +114,11 @@ void InspectionView::showInspection(std::shared_ptr<const Inspection> inspection
         ++step;
     stepper_->setValue(step < std::ssize(after) ? step : 0);
     show();
+}
+
+void InspectionView::markOutdated() {
+    heading_->setText(tr("From before the last edit"));
+    heading_->setColor(&Colors::warning);
 }
 
 void InspectionView::showSameAs(const InspectionView& other) {

@@ -22,6 +22,7 @@ public:
     explicit InspectionView(QString title);
 
     void showInspection(std::shared_ptr<const Inspection> inspection);
+    void markOutdated();
     /// The same inspection, warp and step.
     void showSameAs(const InspectionView& other);
     /// Null until one is shown.

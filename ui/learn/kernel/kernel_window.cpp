@@ -40,6 +40,7 @@ KernelWindow::KernelWindow(Document* document, std::string id, QWidget* parent)
     setObjectName("kernelWindow");
     setWindowTitle(tr("Kernel %1").arg(QString::fromStdString(id_)));
     arrangeKernelWindow(this, makeEditor(), pane_);
+    connect(document, &Document::meaningChanged, pane_, &InspectionPane::markOutdated);
     connect(pane_, &InspectionPane::inspectAsked, this, &KernelWindow::inspect);
 
     pause_.setSingleShot(true);
@@ -59,6 +60,7 @@ KernelWindow::KernelWindow(Document* document, std::string id, QWidget* parent)
 
 QWidget* KernelWindow::makeEditor() {
     source_->setAccessibleName(tr("Source"));
+    source_->setLineWrapMode(QPlainTextEdit::WidgetWidth);
     ptx_->setAccessibleName(tr("PTX"));
     ptx_->setReadOnly(true);
     templates_->setObjectName("kernelTemplate");
@@ -95,19 +97,18 @@ QWidget* KernelWindow::makeEditor() {
         document_->endStep();
         document_->setParam(id_, "block", block_->currentData().toString().toStdString());
     });
-    auto* choosers = new QWidget;
-    auto* corner = new QHBoxLayout(choosers);
-    corner->setContentsMargins(0, 0, 0, 2);
-    corner->addWidget(block_);
-    corner->addWidget(templates_);
+    auto* choosers = new QHBoxLayout;
+    choosers->addWidget(block_);
+    choosers->addWidget(templates_);
+    choosers->addStretch();
 
     auto* tabs = new QTabWidget;
     tabs->addTab(source_, tr("Source"));
     tabs->addTab(ptx_, tr("PTX"));
-    tabs->setCornerWidget(choosers);
     auto* side = new QWidget;
     auto* column = new QVBoxLayout(side);
     column->addWidget(tabs, 1);
+    column->addLayout(choosers);
     column->addWidget(sliders_);
     column->addWidget(verdict_);
     return side;
@@ -224,7 +225,8 @@ void KernelWindow::showVerdict() {
     source_->setReadOnly(!allowed_);
     templates_->setEnabled(allowed_);
     pane_->setCanInspect(allowed_ && kernel_ && kernel_->errors.empty() && sampleIn(status_) != nullptr);
-    pane_->advise(sampleIn(status_) == nullptr
+    pane_->advise(wrong ? tr("Once this kernel runs, its warps can be inspected here.")
+                  : sampleIn(status_) == nullptr
                       ? tr("Run the pipeline, and then inspect the rows that reach this kernel.")
                       : tr("See which thread takes which message, where a warp's lanes part ways, and "
                            "what memory they touch."));

@@ -46,6 +46,7 @@ StageKernelsWindow::StageKernelsWindow(Document* document, const HistorySource& 
     column->addWidget(tabs, 3);
     arrangeKernelWindow(this, left, pane_);
 
+    connect(document, &Document::meaningChanged, pane_, &InspectionPane::markOutdated);
     connect(pane_, &InspectionPane::inspectAsked, this, &StageKernelsWindow::inspect);
     connect(launches_, &QTreeWidget::currentItemChanged, this, &StageKernelsWindow::showLaunch);
     connect(document, &Document::replaced, this, &QWidget::close);

@@ -12,6 +12,8 @@ namespace {
 
 using Consumer = LabState::Consumer;
 
+/// The least that holds all of its text. It is drawn smaller in less room.
+constexpr QSizeF leastSize(620, 560);
 constexpr int sideWidth = 150;
 constexpr int lineHeight = 17;
 constexpr int headHeight = 28;
@@ -33,7 +35,7 @@ const Consumer* ownerOf(const LabState& state, int32_t partition) {
 
 void write(QPainter& painter, const QRectF& area, const QString& text, const QColor& color,
            TextStyle style = TextStyle::Small, Qt::Alignment alignment = Qt::AlignLeft) {
-    painter.setFont(Theme::font(style));
+    painter.setFont(usualFont(style));
     painter.setPen(color);
     painter.drawText(area, int(alignment | Qt::AlignVCenter | Qt::TextDontClip),
                      painter.fontMetrics().elidedText(text, Qt::ElideRight, int(area.width())));
@@ -65,20 +67,19 @@ LabDiagram::LabDiagram() {
     clock_.start();
 }
 
-void LabDiagram::showState(std::shared_ptr<const LabState> state, const QString& pipeline) {
+void LabDiagram::showState(const std::shared_ptr<const LabState>& state, const QString& pipeline) {
     if (std::exchange(state_, state) != state)
         setAccessibleDescription(totalsText());
     pipeline_ = pipeline;
     update();
 }
 
-LabDiagram::Places LabDiagram::arrange() const {
-    const double line = typeSize(lineHeight);
-    const double head = typeSize(headHeight);
-    const QRectF all =
-        QRectF(rect()).adjusted(spacing::large, spacing::small, -spacing::large, -spacing::small);
+LabDiagram::Places LabDiagram::arrange(const QRectF& room) const {
+    const double line = lineHeight;
+    const double head = headHeight;
+    const QRectF all = room.adjusted(spacing::large, spacing::small, -spacing::large, -spacing::small);
     const QRectF body = all.adjusted(0, head + spacing::tiny, 0, -head - spacing::tiny);
-    const double side = std::min<double>(typeSize(sideWidth), body.width() / 4.6);
+    const double side = std::min<double>(sideWidth, body.width() / 4.6);
     const double gap = std::clamp(body.width() / 14, 24.0, 160.0);
     Places places{.head = {all.topLeft(), QSizeF(all.width(), head)},
                   .foot = {all.left(), all.bottom() - head, all.width(), head}};
@@ -86,8 +87,7 @@ LabDiagram::Places LabDiagram::arrange() const {
                        head + 4 * line + spacing::tiny};
 
     const double frames = labBrokers * (head + spacing::medium + spacing::tiny) - spacing::medium;
-    const double pitch =
-        std::min<double>(typeSize(partitionHeight) * 1.3, (body.height() - frames) / labPartitions);
+    const double pitch = std::min<double>(partitionHeight * 1.3, (body.height() - frames) / labPartitions);
     double top = body.center().y() - (frames + pitch * labPartitions) / 2;
     for (int32_t broker = 1; broker <= labBrokers; ++broker) {
         QRectF card(body.left() + side + gap, top, body.width() - 2 * (side + gap), head + spacing::tiny);
@@ -119,7 +119,10 @@ void LabDiagram::paintEvent(QPaintEvent* /*event*/) {
     if (!state_ || state_->resets == 0)
         return;
     painter.setRenderHint(QPainter::Antialiasing);
-    const Places places = arrange();
+    const double scale =
+        std::min({typeSize(100) / 100.0, width() / leastSize.width(), height() / leastSize.height()});
+    painter.scale(scale, scale);
+    const Places places = arrange({QPointF(), QSizeF(size()) / scale});
     write(painter, places.head.adjusted(places.brokers[0].left() - places.head.left(), 0, 0, 0),
           tr("Topic %1").arg(labTopic), colors.text, TextStyle::Strong);
     write(painter, places.head, tr("Group %1").arg(QString::fromStdString(state_->group)), colors.text,
@@ -179,9 +182,9 @@ void LabDiagram::paintCard(QPainter& painter, const QRectF& area, const QColor& 
     painter.setBrush(Theme::colors().raised);
     painter.drawRoundedRect(area, radius::card, radius::card);
     QRectF row = area.adjusted(spacing::medium, 0, -spacing::small, 0);
-    row.setHeight(std::min<double>(typeSize(headHeight), area.height() / (lines.empty() ? 1 : 1.6)));
+    row.setHeight(std::min<double>(headHeight, area.height() / (lines.empty() ? 1 : 1.6)));
     write(painter, row, title, Theme::colors().text, TextStyle::Strong);
-    row = {row.left(), row.bottom() - spacing::tiny, row.width(), double(typeSize(lineHeight))};
+    row = {row.left(), row.bottom() - spacing::tiny, row.width(), double(lineHeight)};
     for (auto line = lines.begin(); line != lines.end() && row.center().y() + spacing::tiny < area.bottom();
          ++line, row.translate(0, row.height()))
         write(painter, row, line->text, line->color);
@@ -213,7 +216,7 @@ void LabDiagram::paintBroker(QPainter& painter, const QRectF& area, int32_t brok
         notes << tr("the group's coordinator");
     write(painter,
           {area.left() + area.width() / 3, area.top(), area.width() * 2 / 3 - spacing::medium,
-           double(typeSize(headHeight))},
+           double(headHeight)},
           notes.join(" · "), up ? colors.muted : colors.error, TextStyle::Small, Qt::AlignRight);
 }
 
@@ -223,7 +226,7 @@ void LabDiagram::paintPartition(QPainter& painter, const QRectF& area, int32_t i
     const LabState::Partition& partition = state_->partitions.at(index);
     const Consumer* owner = ownerOf(*state_, index);
     const bool up = state_->isUp(partition.leader);
-    const double line = std::min<double>(typeSize(lineHeight), area.height() * 0.36);
+    const double line = std::min<double>(lineHeight, area.height() * 0.36);
     const double thickness = std::clamp(area.height() - 2 * line - spacing::medium, 4.0, 14.0);
     const QRectF bar(area.left() + spacing::medium, area.center().y() - thickness / 2,
                      area.width() - 2 * spacing::medium, thickness);
@@ -235,20 +238,24 @@ void LabDiagram::paintPartition(QPainter& painter, const QRectF& area, int32_t i
           up ? tr("%1 in · lag %2").arg(rateText(std::round(partition.rate)), exactCount(partition.lag()))
              : tr("offline · %1 waiting").arg(exactCount(partition.waiting)),
           up ? colors.text : colors.error, TextStyle::Small, Qt::AlignRight);
-    write(painter, below, tr("from %1").arg(exactCount(partition.begin)), colors.muted);
-    write(painter, below,
-          tr("group at %1 · end %2").arg(exactCount(partition.position), exactCount(partition.end)),
-          colors.muted, TextStyle::Small, Qt::AlignRight);
-
     const int64_t shown =
         std::max(leastOffsets, std::ranges::max(state_->partitions, {}, &LabState::Partition::lag).lag());
+    const int64_t kept = partition.end - partition.begin;
+    const QString places =
+        tr("group at %1 · end %2").arg(exactCount(partition.position), exactCount(partition.end));
+    write(painter, below, places, colors.muted, TextStyle::Small, Qt::AlignRight);
+    write(painter, below.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(places) - spacing::small, 0),
+          kept > shown ? tr("the last %1 of %2").arg(exactCount(shown), exactCount(kept))
+                       : tr("all %1").arg(exactCount(kept)),
+          colors.muted);
+
     const auto last = [&](int64_t offsets) {
         return bar.adjusted(
             bar.width() * (1 - std::min(1.0, static_cast<double>(offsets) / static_cast<double>(shown))), 0,
             0, 0);
     };
     painter.fillRect(bar, withAlpha(colors.hover, 0.7F));
-    painter.fillRect(last(partition.end - partition.begin), colors.border);
+    painter.fillRect(last(kept), colors.border);
     painter.fillRect(last(partition.lag()),
                      withAlpha(owner != nullptr ? colorOf(*owner) : colors.muted, up ? 1.0F : 0.4F));
 }

@@ -15,7 +15,7 @@ public:
     LabDiagram();
 
     /// `pipeline` is what the window's own run has read of the topic, or empty.
-    void showState(std::shared_ptr<const LabState> state, const QString& pipeline);
+    void showState(const std::shared_ptr<const LabState>& state, const QString& pipeline);
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -27,7 +27,7 @@ private:
         QColor color;
     };
 
-    Places arrange() const;
+    Places arrange(const QRectF& room) const;
     void paintFlows(QPainter& painter, const Places& places) const;
     void paintFlow(QPainter& painter, QPointF from, QPointF to, double rate, const QColor& color) const;
     void paintProducer(QPainter& painter, const QRectF& area) const;

@@ -14,6 +14,7 @@
 #include <QTextBlock>
 #include <QTextBrowser>
 #include <QToolButton>
+#include <QToolTip>
 
 namespace millrace {
 namespace {
@@ -179,7 +180,7 @@ void LessonPanel::showGoals() {
 
 void LessonPanel::follow(const QUrl& link) {
     if (link.scheme() == "stage")
-        Q_EMIT navigator_->showStage(link.path());
+        Q_EMIT navigator_->showStage(link.path(), link.fragment());
     else if (link.scheme() == "kernels")
         Q_EMIT navigator_->showKernels(link.path());
     else if (link == QUrl("show:timeline"))
@@ -190,6 +191,9 @@ void LessonPanel::follow(const QUrl& link) {
         Q_EMIT navigator_->showLab();
     else if (link.scheme() == "https" || link.scheme() == "http")
         QDesktopServices::openUrl(link);
+    else
+        QToolTip::showText(QCursor::pos(),
+                           plainToolTip(tr("The link %1 leads nowhere.").arg(link.toString())), this);
 }
 
 } // namespace millrace

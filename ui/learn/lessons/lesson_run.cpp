@@ -42,7 +42,7 @@ LessonRun::LessonRun(Workbench* workbench, LessonEntry entry, Lesson lesson)
         workbench->allowKernels();
     if (lesson_.lab) {
         lab_ = workbench->link()->useLab();
-        labResets_ = lab_->reset(*lesson_.lab);
+        labResets_ = lab_->reset(lesson_.lab);
     }
     connect(workbench, &Workbench::ticked, this, &LessonRun::poll);
     sinceCheck_.start();
@@ -77,18 +77,18 @@ void LessonRun::solve() {
         lab_->act(*solution.press);
 }
 
-bool LessonRun::labIsReady() const {
-    return !lab_ || lab_->state()->resets >= labResets_;
-}
-
-QString LessonRun::findObstacle() const {
+QString LessonRun::findObstacle(const LabState* lab) const {
     const Snapshot& snapshot = *workbench_->snapshot();
-    if (lab_ && !lab_->state()->failure.empty())
-        return QString::fromStdString(lab_->state()->failure);
-    if (toBeRun_ || !labIsReady() || snapshot.state == RunState::Starting)
+    if (lab != nullptr && !lab->failure.empty())
+        return QString::fromStdString(lab->failure);
+    if (toBeRun_ || (lab != nullptr && lab->resets < labResets_) || snapshot.state == RunState::Starting)
         return tr("Starting…");
     if (!workbench_->document()->isCurrent(snapshot) || snapshot.replaying)
         return tr("Working it out…");
+    if (workbench_->withholdsKernels())
+        return tr("Press Allow its kernels, above the canvas.");
+    if (lab != nullptr && snapshot.state == RunState::Failed && !lab->settings.stopped.empty())
+        return tr("Start the brokers in the lab, and then press Run.");
     for (const auto& [id, status] : snapshot.stages)
         if (std::ranges::count(status.diagnostics, Diagnostic::Severity::Error, &Diagnostic::severity) > 0 ||
             status.runningOldSettings)
@@ -99,16 +99,22 @@ QString LessonRun::findObstacle() const {
 }
 
 void LessonRun::poll() {
-    if (toBeRun_ && labIsReady()) {
+    if (toBeRun_ && (!lab_ || lab_->state()->resets >= labResets_)) {
         toBeRun_ = false;
         workbench_->run();
     }
     if (isDone() || !sinceCheck_.hasExpired(checkMillis))
         return;
     sinceCheck_.restart();
+    // Resetting the lab clears a lag or mends a broker, which is no way to meet a goal.
+    const std::shared_ptr<const LabState> lab = lab_ ? lab_->state() : nullptr;
+    if (lab && lab->resets > labResets_) {
+        labResets_ = lab->resets;
+        met_ = 0;
+    }
     workbench_->timeline().wake();
-    obstacle_ = findObstacle();
-    const std::optional<Measures> measures = obstacle_.isEmpty() ? measure() : std::nullopt;
+    obstacle_ = findObstacle(lab.get());
+    const std::optional<Measures> measures = obstacle_.isEmpty() ? measure(lab.get()) : std::nullopt;
     readings_.clear();
     if (measures && checks_[met_].holds(*measures, *device_)) {
         if (++met_ == checks_.size())
@@ -121,12 +127,12 @@ void LessonRun::poll() {
     Q_EMIT changed();
 }
 
-std::optional<Measures> LessonRun::measure() {
+std::optional<Measures> LessonRun::measure(const LabState* lab) {
     const Snapshot& snapshot = *workbench_->snapshot();
     Measures measures;
     measureRun(measures, snapshot, workbench_->timeline().intervals());
-    if (lab_)
-        measureLab(measures, *lab_->state());
+    if (lab != nullptr)
+        measureLab(measures, *lab);
     bool complete = true;
     for (const StageSpec& stage : workbench_->document()->pipeline().stages) {
         const auto status = snapshot.stages.find(stage.id);

@@ -23,7 +23,7 @@ public:
 
     const LessonEntry& entry() const { return entry_; }
     const Lesson& lesson() const { return lesson_; }
-    /// Goals are met in order, and stay so.
+    /// Goals are met in order, and stay so unless the lab is reset.
     size_t goalsMet() const { return met_; }
     bool isDone() const { return met_ == lesson_.goals.size(); }
     /// What the next goal's check reads, as it was last tried. A measure that is not known has no value.
@@ -47,10 +47,9 @@ private:
     };
 
     void poll();
-    bool labIsReady() const;
-    QString findObstacle() const;
+    QString findObstacle(const LabState* lab) const;
     /// Nothing while a kernel has yet to be inspected.
-    std::optional<Measures> measure();
+    std::optional<Measures> measure(const LabState* lab);
     void inspect(const StageSpec& stage, const std::shared_ptr<const ViewData>& rows, Probe& probe);
 
     Workbench* workbench_;

@@ -313,7 +313,10 @@ private Q_SLOTS:
         auto* tabs = rig.inspector->findChild<QTabBar*>("inspectorTabs");
         rig.click(rig.at(tabs, tabs->tabRect(1).center()));
         QVERIFY(rig.showing<QLabel>("Rows: 120 k in · 212 out"));
-        auto* list = tabs->parentWidget()->findChild<QTreeWidget*>();
+        QList<QTreeWidget*> lists = tabs->parentWidget()->findChildren<QTreeWidget*>();
+        lists.removeIf([](const QWidget* list) { return !list->isVisible(); });
+        QCOMPARE(lists.size(), 1);
+        const QTreeWidget* list = lists.front();
         QCOMPARE(list->topLevelItemCount(), 4);
         QCOMPARE(list->topLevelItem(3)->text(0) + ':' + list->topLevelItem(3)->text(1), "odd name:bool");
     }

@@ -1,11 +1,12 @@
 #include "ui/learn/time/compare_page.h"
 
 #include "ui/browser/controls.h"
-#include "ui/learn/time/race_plot.h"
 #include "ui/panels/placeholder.h"
 #include "ui/plots/legend.h"
 #include "ui/window/workbench.h"
 
+#include <QBoxLayout>
+#include <QLabel>
 #include <QProgressBar>
 #include <QPushButton>
 
@@ -24,8 +25,8 @@ ComparePage::ComparePage(Workbench* workbench)
       bar_(progressBar("compareProgress", tr("Measuring"))),
       verdict_(wrappingLabel("compareVerdict", TextStyle::Body)) {
     auto* legend = new Legend;
-    plot_ = new RacePlot(legend);
-    placeholder_ = new Placeholder(plot_);
+    plot_ = raceBody(legend);
+    placeholder_ = new Placeholder(plot_.widget);
     QLabel* method = wrappingLabel("compareMethod", TextStyle::Small, "muted");
     method->setText(
         tr("Each point is one batch size, with its messages beside it. Batches go one at a time through "
@@ -97,7 +98,7 @@ void ComparePage::poll() {
 }
 
 void ComparePage::showResults(const std::vector<Contender>& contenders) {
-    plot_->showContenders(contenders);
+    plot_.show(contenders);
     if (std::ranges::all_of(contenders, [](const Contender& contender) { return contender.heats.empty(); }))
         placeholder_->explain(tr("No device could be measured."));
     else

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "pipeline/inspect/device_race.h"
 #include "ui/browser/errand.h"
 #include "ui/pages/page.h"
+#include "ui/plots/race_plot.h"
 
 class QLabel;
 class QProgressBar;
@@ -11,7 +11,6 @@ class QPushButton;
 namespace millrace {
 
 class Placeholder;
-class RacePlot;
 class Workbench;
 
 /// Runs history through each real device at several batch sizes, and plots throughput against latency.
@@ -34,7 +33,7 @@ private:
     QPushButton* measure_;
     QProgressBar* bar_;
     QLabel* verdict_;
-    RacePlot* plot_;
+    RaceBody plot_;
     Placeholder* placeholder_;
     std::shared_ptr<Progress> progress_;
     Errand errand_;

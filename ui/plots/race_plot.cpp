@@ -1,8 +1,9 @@
-#include "ui/learn/time/race_plot.h"
+#include "ui/plots/race_plot.h"
 
 #include "ui/panels/figures.h"
 #include "ui/plots/axis_text.h"
 #include "ui/plots/legend.h"
+#include "ui/plots/plot.h"
 #include "ui/theme/theme.h"
 
 namespace millrace {
@@ -12,7 +13,19 @@ struct Words {
     Q_DECLARE_TR_FUNCTIONS(RacePlot)
 };
 
-} // namespace
+class RacePlot final : public Plot {
+public:
+    explicit RacePlot(Legend* legend);
+
+    void showContenders(std::vector<Contender> contenders);
+
+private:
+    void arrange() override;
+    std::optional<Readout> readoutAt(QPoint pointer) const override;
+    std::string pickAt(QPoint /*pointer*/) const override { return {}; }
+
+    std::vector<Contender> contenders_;
+};
 
 RacePlot::RacePlot(Legend* legend) : Plot(legend, Reach::None) {
     setObjectName("racePlot");
@@ -83,6 +96,13 @@ std::optional<Readout> RacePlot::readoutAt(QPoint pointer) const {
                     Words::tr("From %1 messages").arg(countText(static_cast<double>(heat.messages)))};
         }
     return std::nullopt;
+}
+
+} // namespace
+
+RaceBody raceBody(Legend* legend) {
+    auto* plot = new RacePlot(legend);
+    return {plot, [plot](std::vector<Contender> contenders) { plot->showContenders(std::move(contenders)); }};
 }
 
 } // namespace millrace

@@ -3,6 +3,7 @@ include(cmake/cuda_architectures.cmake)
 project(Millrace VERSION 0.1.0 LANGUAGES CXX CUDA)
 
 include(cmake/settings.cmake)
+include(cmake/allocator.cmake)
 enable_testing()
 
 # Each layer links only the one below it.

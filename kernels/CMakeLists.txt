@@ -23,7 +23,7 @@ set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
 find_package(CUDAToolkit 12.9 REQUIRED GLOBAL)
 
 file(GLOB common CONFIGURE_DEPENDS *.cpp *.h)
-millrace_sources(cpu cpu rows tensors libraries)
+millrace_sources(cpu cpu json rows tensors libraries)
 add_library(millrace_kernels STATIC ${common} ${cpu})
 target_link_libraries(millrace_kernels PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 if(hwy_FOUND)

@@ -13,12 +13,17 @@ namespace millrace {
 struct Program;
 class TensorUnit;
 
+namespace json {
+struct Job;
+}
+
 struct DeviceInfo {
     std::string kind;               ///< "cpu", "cuda" or "sim".
     std::string name;               ///< For people: the card's name, or "CPU, 8 threads, AVX2".
     std::string badge;              ///< For a node on the canvas: "CPU", "GPU" or "SIM".
     std::optional<size_t> memory{}; ///< The bytes that were free when it was opened, if it has its own.
     bool librariesOnHost = false;   ///< Calls to libraries run on the CPU, though the rest does not.
+    bool paysForLaunches = false;   ///< Starting a small operation costs more than running it.
 };
 
 /// A device cannot be opened or cannot go on. The text names the cause.
@@ -30,15 +35,6 @@ public:
 struct SortKey {
     int column = 0;
     bool descending = false;
-};
-
-/// Messages to decode: message `i` is `bytes[offsets[i]]` up to `bytes[offsets[i + 1]]`.
-struct JsonJob {
-    std::string_view bytes;
-    std::span<const uint32_t> offsets;
-    std::span<const Field> fields;
-    /// The reference decoder, which defines the result.
-    std::function<HostTable()> decodeOnHost;
 };
 
 /// A point in a device's queue of work.
@@ -55,7 +51,8 @@ public:
     virtual size_t memoryInUse() const = 0;
 
     virtual Table upload(HostTable table) = 0;
-    virtual Table decodeJson(const JsonJob& job) { return upload(job.decodeOnHost()); }
+    /// The payload columns of the messages that are kept. The count is exact. Waits, but not for other work.
+    virtual Table decodeJson(const json::Job& job) = 0;
     /// Waits.
     virtual HostTable download(const Table& table) = 0;
     /// Waits, unless the count is exact.

@@ -29,7 +29,8 @@ private:
 /// A number of rows that the host may know only by an upper bound.
 struct RowCount {
     int32_t capacity = 0;
-    Buffer exact; ///< One int32 on the device. If absent, `capacity` is exact.
+    Buffer exact;   ///< One int32 on the device. If absent, `capacity` is exact.
+    Buffer fetched; ///< Host memory to which a copy of `exact` is already queued. May be absent.
 };
 
 /// Arrow's layout. Rows past the exact count hold anything, as do the values of null rows; the offsets of

@@ -53,7 +53,7 @@ target_link_libraries(millrace_pipeline
           Snappy::snappy zstd::libzstd Parquet::parquet_shared protobuf::libprotobuf re2::re2
           TurboJpeg::turbojpeg PNG::PNG)
 # Only the code that sees every message gains from -O2. The rest compiles much sooner without.
-list(FILTER sources EXCLUDE REGEX "/(browse|formats|images|files|kafka/reader|playground|profile|stages/view|stages/text)/|/raw_batch")
+list(FILTER sources EXCLUDE REGEX "/(browse|formats|images|files|kafka/reader|playground|profile|stages/view|stages/text)/|/raw_batch|/kafka_source")
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
 target_precompile_headers(millrace_pipeline PRIVATE ${MILLRACE_STANDARD_HEADERS} <fmt/format.h>)
 set_source_files_properties(timing/nvtx_range.cpp PROPERTIES

@@ -53,6 +53,9 @@ millrace_sources(sources kernels)
 list(FILTER sources EXCLUDE REGEX "/kernels/simulator/")
 millrace_test_program(kernels_tests SOURCES ${sources} LINK millrace_kernels PRECOMPILE ${MILLRACE_STANDARD_HEADERS})
 add_dependencies(kernels_tests millrace_modules millrace_selftest millrace_benchmark)
+get_filename_component(cuda_programs "${CMAKE_CUDA_COMPILER}" DIRECTORY)
+set_source_files_properties(kernels/registers_test.cpp PROPERTIES
+  COMPILE_DEFINITIONS "MILLRACE_PTXAS=\"${cuda_programs}/ptxas\"")
 
 millrace_sources(sources pipeline app)
 millrace_test_program(pipeline_tests SOURCES ${sources} LINK millrace_test_support
@@ -69,6 +72,8 @@ target_include_directories(pipeline_tests SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_IN
 millrace_sources(sources ui)
 millrace_test_program(ui_tests SOURCES ${sources} LINK millrace_test_support millrace_ui
                       PRECOMPILE ${MILLRACE_STANDARD_HEADERS} <QtWidgets>)
+
+millrace_test_program(allocator_tests SOURCES allocator_test.cpp LINK millrace_allocator)
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)

@@ -19,7 +19,7 @@ from lint import BUILD, ROOT, clang_flags
 WORK = BUILD / "fuzz"
 PROGRAM = WORK / "fuzzer"
 PARSERS = re.compile(
-    r"tests/fuzz/(?!seeds_main)"
+    r"tests/fuzz/(?!seeds_main)|kernels/(json/|cpu/json)"
     r"|pipeline/(capture|formats|files|images|text|stages/text|expr/syntax|kafka/security|kafka/clusters)/"
     r"|pipeline/(kafka/(settings|read_range)|graph/pipeline_file|models/(labels|filters)|kernel/sign)"
 )

@@ -86,7 +86,7 @@ copy_jars() {
 setup_build() {
     need_debian g++ cmake ninja-build ccache mold qt6-base-dev qt6-svg-dev libqt6opengl6-dev qt6-qpa-plugins \
         libgl-dev libqcustomplot-dev libqcustomplot2.1-qt6 qtkeychain-qt6-dev libsecret-1-0 \
-        fonts-inter fonts-jetbrains-mono
+        libmimalloc-dev fonts-inter fonts-jetbrains-mono
     MILLRACE_ENV=$(cached env environment.yml create_conda)
     MILLRACE_NVTX=$(cached nvtx tools/nvtx-environment.yml create_conda)
     export MILLRACE_ENV MILLRACE_NVTX

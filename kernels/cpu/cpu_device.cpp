@@ -2,6 +2,7 @@
 
 #include "kernels/cpu/evaluate.h"
 #include "kernels/cpu/fourier.h"
+#include "kernels/cpu/json.h"
 #include "kernels/cpu/keyed.h"
 #include "kernels/cpu/rearrange.h"
 #include "kernels/cpu/tensors.h"
@@ -26,6 +27,8 @@ public:
             result.columns.push_back(cpu::adoptColumn(std::move(column), memory_));
         return result;
     }
+
+    Table decodeJson(const json::Job& job) override { return cpu::decodeJson(job, memory_); }
 
     HostTable download(const Table& table) override {
         HostTable result{table.rows.capacity};

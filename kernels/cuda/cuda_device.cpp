@@ -2,6 +2,7 @@
 
 #include "kernels/cuda/columns/operations.h"
 #include "kernels/cuda/expr/evaluator.h"
+#include "kernels/cuda/json/decode.h"
 #include "kernels/cuda/keyed/state.h"
 
 namespace millrace::cuda {
@@ -13,6 +14,7 @@ CudaDevice::CudaDevice(DeviceInfo info, const GpuOptions& options, CodeFormat co
     size_t total = 0;
     enter().gpu().check(cudaMemGetInfo(&free, &total), "reporting its memory");
     info_.memory = free;
+    info_.paysForLaunches = true;
 }
 
 // The evaluator unloads its kernels and the libraries free their handles, which must have finished by then.
@@ -28,6 +30,10 @@ const Context& CudaDevice::enter() const {
 
 Table CudaDevice::upload(HostTable table) {
     return cuda::upload(enter(), table);
+}
+
+Table CudaDevice::decodeJson(const json::Job& job) {
+    return cuda::decodeJson(enter(), job);
 }
 
 HostTable CudaDevice::download(const Table& table) {

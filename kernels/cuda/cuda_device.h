@@ -20,6 +20,7 @@ public:
     size_t memoryInUse() const override { return context_.memoryInUse(); }
 
     Table upload(HostTable table) override;
+    Table decodeJson(const json::Job& job) override;
     HostTable download(const Table& table) override;
     int32_t count(const RowCount& rows) override;
 

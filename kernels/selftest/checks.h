@@ -8,6 +8,7 @@ namespace millrace::selftest {
 
 void checkTransfer(Trial& trial);
 void checkThreads(Trial& trial);
+void checkJson(Trial& trial);
 void checkMarkers(Trial& trial);
 void checkFilter(Trial& trial);
 void checkRepeat(Trial& trial);

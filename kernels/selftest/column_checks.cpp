@@ -34,10 +34,8 @@ void checkThreads(Trial& trial) {
 
     trial.compare([&](Device& device) {
         const auto startUpload = [&](size_t i) {
-            return std::async(std::launch::async, [&device, &table = tables[i], i] {
-                return i % 2 == 0 ? device.upload(table)
-                                  : device.decodeJson({.decodeOnHost = [&] { return table; }});
-            });
+            return std::async(std::launch::async,
+                              [&device, &table = tables[i]] { return device.upload(table); });
         };
         std::vector<std::future<Table>> uploads;
         std::vector<Table> kept;

@@ -1,6 +1,7 @@
 #include "kernels/selftest/sample_program.h"
 
 #include "kernels/cpu/expr/lift.h"
+#include "kernels/cpu/expr/simd.h"
 #include "kernels/rows/sql/arithmetic.h"
 #include "kernels/rows/sql/logic.h"
 #include "kernels/rows/sql/strings.h"
@@ -16,10 +17,11 @@ Room roomForBoth(const ConstantSizes& /*sizes*/) {
 
 const RowFunction multiplyIntegers = MILLRACE_ROW_FUNCTION(multiplyIntegers);
 const RowFunction addIntegers = MILLRACE_ROW_FUNCTION(addIntegers);
-const RowFunction multiplyReals = MILLRACE_ROW_FUNCTION(multiplyReals);
-const RowFunction addReals = MILLRACE_ROW_FUNCTION(addReals);
+const RowFunction multiplyReals = MILLRACE_ROW_FUNCTION(multiplyReals).withSimd(cpu::simd::multiplyReals);
+const RowFunction addReals = MILLRACE_ROW_FUNCTION(addReals).withSimd(cpu::simd::addReals);
 const RowFunction divideReals = MILLRACE_ROW_FUNCTION(divideReals);
-const RowFunction lessReal = MILLRACE_ROW_FUNCTION(less<double, double>);
+const RowFunction lessReal = MILLRACE_ROW_FUNCTION(less<double, double>).withSimd(cpu::simd::lessReals);
+const RowFunction floorDivide = MILLRACE_ROW_FUNCTION(floorDivide);
 const RowFunction logicalOr = MILLRACE_ROW_FUNCTION(logicalOr);
 const RowFunction chooseText = MILLRACE_ROW_FUNCTION(choose<rows::Text>);
 const RowFunction left = MILLRACE_ROW_FUNCTION(left);
@@ -75,6 +77,13 @@ Program arithmeticProgram() {
     Builder build;
     const int scaled = build.scaled(build.input(1), 1.8);
     build.program.outputs = {scaled, build.call(lessReal, build.constant(Value::real(70)), scaled)};
+    return build.program;
+}
+
+Program hotMinuteProgram() {
+    Builder build;
+    build.program.outputs = {build.call(lessReal, build.constant(Value::real(70)), build.input(1)),
+                             build.call(floorDivide, build.input(0), build.constant(Value::integer(60'000)))};
     return build.program;
 }
 

@@ -16,6 +16,7 @@ struct Check {
 constexpr Check checks[] = {
     {"transfer", checkTransfer},
     {"threads", checkThreads},
+    {"json", checkJson},
     {"markers", checkMarkers},
     {"filter", checkFilter},
     {"repeat", checkRepeat},

@@ -92,6 +92,15 @@ struct KernelUse {
     std::uint64_t launches = 0;
 };
 
+/// What the host has asked of the runtime since the process began.
+struct HostCalls {
+    std::uint64_t launches = 0;
+    /// Of device memory, and of pinned memory.
+    std::uint64_t allocations = 0;
+    /// Those that had a kernel or a copy to wait for, which only a deferred stream has.
+    std::uint64_t waits = 0;
+};
+
 /// Steers the simulator from outside the CUDA API. Every function is thread-safe.
 class Control {
 public:
@@ -105,6 +114,7 @@ public:
     virtual std::vector<LaunchReport> takeLaunches() = 0;
     /// Every kernel that the linked objects registered. Kernels loaded at run time are not among them.
     virtual std::vector<KernelUse> kernels() = 0;
+    virtual HostCalls hostCalls() = 0;
 
 protected:
     ~Control() = default;

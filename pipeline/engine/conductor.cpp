@@ -13,7 +13,12 @@ namespace millrace {
 namespace {
 
 constexpr int32_t sampledMessages = 500;
-constexpr int64_t microsBetweenRefreshes = 100'000;
+constexpr int64_t microsBetweenRefreshes = 200'000;
+/// While the run keeps up with messages that have just been written.
+constexpr int64_t microsBetweenLiveRefreshes = 25'000;
+/// Once nothing has moved for a while, only the plots of the run's own rates change.
+constexpr int64_t microsBetweenQuietRefreshes = 5'000'000;
+constexpr int64_t microsUntilQuiet = 6'000'000;
 constexpr int64_t microsBetweenHeadlessRefreshes = 1'000'000;
 /// Views and snapshots get at most this share of the engine's time, however large they grow.
 constexpr int64_t refreshShare = 8;
@@ -277,18 +282,21 @@ std::chrono::microseconds Conductor::work() {
                (last_ && (run_->peeked() != last_->peeked || run_->noticeCount() != last_->noticeCount));
         const int64_t now = steadyMicros();
         const bool edited = std::exchange(editsApplied_, run_->editsApplied()) != run_->editsApplied();
+        if (const int64_t traffic = run_->traffic();
+            std::exchange(traffic_, traffic) != traffic || changed || edited)
+            stirredAt_ = now;
         const bool wantsRefresh = run_->reading() && !run_->halted() && (!options_.headless || run_->live());
-        if (edited || (wantsRefresh && now >= nextRefresh_)) {
+        if (edited || (wantsRefresh && now >= nextRefresh())) {
             run_->refresh();
-            const int64_t pause = options_.headless ? microsBetweenHeadlessRefreshes : microsBetweenRefreshes;
-            nextRefresh_ = now + std::max(pause, refreshShare * (steadyMicros() - now));
+            refreshedAt_ = now;
+            refreshCost_ = steadyMicros() - now;
             news = true;
         }
         if (run_->reading() && now >= nextSample_) {
             run_->sampleMeters();
             nextSample_ = std::max(nextSample_ + RunMeter::microsBetweenSamples,
                                    now + RunMeter::microsBetweenSamples / 2);
-            news = true;
+            news = news || !quiet();
         }
         followRun();
     });
@@ -298,8 +306,20 @@ std::chrono::microseconds Conductor::work() {
         return {};
     if (!run_ || !run_->reading() || run_->halted())
         return std::chrono::hours(1);
-    const int64_t next = options_.headless ? nextSample_ : std::min(nextSample_, nextRefresh_);
+    const int64_t next = options_.headless ? nextSample_ : std::min(nextSample_, nextRefresh());
     return std::chrono::microseconds(std::max<int64_t>(0, next - steadyMicros()));
+}
+
+bool Conductor::quiet() const {
+    return !options_.headless && steadyMicros() > stirredAt_ + microsUntilQuiet;
+}
+
+int64_t Conductor::nextRefresh() const {
+    const int64_t pause = options_.headless                      ? microsBetweenHeadlessRefreshes
+                          : !paused_ && run_->hasFreshMessages() ? microsBetweenLiveRefreshes
+                          : quiet()                              ? microsBetweenQuietRefreshes
+                                                                 : microsBetweenRefreshes;
+    return refreshedAt_ + std::max(pause, refreshShare * refreshCost_);
 }
 
 void Conductor::followRun() {

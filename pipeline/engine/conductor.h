@@ -44,6 +44,8 @@ private:
     void openDevice();
     void takeSample(const Arrival& arrival);
     void followRun();
+    bool quiet() const;
+    int64_t nextRefresh() const;
     void recover(const DeviceError& error);
     void fail(const std::string& cause, bool badPipeline);
     RunState state() const;
@@ -70,7 +72,10 @@ private:
     bool wasReading_ = false;
     uint64_t schemaVersion_ = 0;
     uint64_t editsApplied_ = 0;
-    int64_t nextRefresh_ = 0;
+    int64_t traffic_ = 0;
+    int64_t stirredAt_ = 0; ///< When rows last moved, or the user asked for something.
+    int64_t refreshedAt_ = 0;
+    int64_t refreshCost_ = 0; ///< Of the last one, in microseconds.
     int64_t nextSample_ = 0;
     std::shared_ptr<const Snapshot> last_;
     Pipeline frozenAs_; ///< While paused, the stages as they were when their views froze.

@@ -42,6 +42,7 @@ void Graph::load(const Pipeline& pipeline, const Schemas& schemas) {
             run(stage, gone.mapped(), last);
     }
     plan_ = std::move(next);
+    fusions_ = planFusions(plan_);
     for (const PlannedStage& stage : plan_.stages)
         if (stage.plan && !running_.contains(stage.spec.id))
             running_[stage.spec.id].state = stage.plan->makeState();
@@ -216,6 +217,7 @@ void Graph::take(const PlannedStage& stage, Step& step, std::vector<Unfinished>&
         step.began = device_->mark();
     step.hostBegan = steadyMicros();
     const auto began = std::chrono::steady_clock::now();
+    computeFused(stage, step.batch);
     run(stage, running, step.batch, step.ports);
     running.inFailedStep = running.inFailedStep || step.rowsIn;
     auto* simulating = dynamic_cast<SimulatingState*>(running.state.get());
@@ -235,6 +237,19 @@ void Graph::take(const PlannedStage& stage, Step& step, std::vector<Unfinished>&
         step.ended = device_->mark();
     if (running.watch)
         running.watch(step.batch);
+}
+
+void Graph::computeFused(const PlannedStage& stage, Batch& batch) {
+    const auto fusion = fusions_.find(stage.spec.id);
+    if (fusion == fusions_.end() || !batch.rows || !device_->info().paysForLaunches)
+        return;
+    // Whoever looks at a wire between them must not see the columns that are on their way.
+    const std::vector<std::string>& ids = fusion->second.stages;
+    if (std::any_of(ids.begin(), ids.end() - 1,
+                    [&](const std::string& id) { return bool(running_.at(id).watch); }))
+        return;
+    std::ranges::move(fusion->second.program.run(*device_, *batch.rows).columns,
+                      std::back_inserter(batch.rows->columns));
 }
 
 void Graph::run(const PlannedStage& stage, Running& running, Batch& batch,

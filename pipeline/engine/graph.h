@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/plan/planner.h"
+#include "pipeline/plan/fusion.h"
 
 namespace millrace {
 
@@ -85,6 +85,7 @@ private:
     void passOnce(const std::string* start, const Batch& batch, std::vector<Unfinished>& unfinished);
     void run(const PlannedStage& stage, Running& running, Batch& batch,
              std::span<const Batch* const> ports = {});
+    void computeFused(const PlannedStage& stage, Batch& batch);
     bool wantsOpenRows(size_t index) const;
     bool fillsTable(size_t index) const;
     void passOpenRows(const PlannedStage& stage, Running& running, Batch& batch);
@@ -101,6 +102,7 @@ private:
     std::set<std::string> skipped_;
     std::shared_ptr<Timeline> timeline_;
     Plan plan_;
+    std::map<std::string, Fusion> fusions_;
     std::vector<Problem> problems_;
     std::map<std::string, Running> running_;
 };

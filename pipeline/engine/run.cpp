@@ -346,6 +346,20 @@ bool Run::started() const {
     return std::ranges::any_of(inlets_, [](const auto& entry) { return !entry.second.partitions.empty(); });
 }
 
+int64_t Run::traffic() const {
+    int64_t rows = 0;
+    for (const PlannedStage& stage : graph_.plan().stages)
+        rows += stage.plan ? graph_.traffic(stage.spec.id) : 0;
+    return rows;
+}
+
+bool Run::hasFreshMessages() const {
+    return history_.end() != shownPlace_ && std::ranges::all_of(inlets_, [](const auto& entry) {
+               return entry.second.finished ||
+                      std::ranges::all_of(entry.second.partitions, &PartitionProgress::keepingUp);
+           });
+}
+
 bool Run::live() const {
     return std::ranges::any_of(inlets_, [](const auto& entry) { return !entry.second.bounded; });
 }

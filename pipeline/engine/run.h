@@ -64,6 +64,10 @@ public:
     bool started() const;
     bool finished() const;
     bool live() const;
+    /// The rows that have passed on all wires.
+    int64_t traffic() const;
+    /// Whether messages have come since the last refresh, and every source has just been at its end.
+    bool hasFreshMessages() const;
     bool replaying() const { return replay_ || (rewind_ && rewind_->moving()); }
     /// Each grows when its subject changes.
     uint64_t schemaVersion() const { return schemaVersion_; }

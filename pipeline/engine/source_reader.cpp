@@ -91,7 +91,16 @@ std::shared_ptr<const RawBatch> SourceReader::read(Source& source) {
         progress.keepingUp = scratch_.receivedAt < lastAtEnd_[index] + keepingUpMicros;
     }
     scratch_.bytes.append(Decoder::padding, '\0');
-    return std::make_shared<const RawBatch>(scratch_);
+    if (scratch_.bytes.size() < setup_.limits.bytes / 2)
+        return std::make_shared<const RawBatch>(scratch_);
+    // A full one gives its bytes away, and the next is likely to be as large.
+    std::string bytes = std::exchange(scratch_.bytes, {});
+    if (bytes.size() < bytes.capacity() / 16 * 15)
+        bytes.shrink_to_fit();
+    scratch_.bytes.reserve(std::min(bytes.size(), setup_.limits.bytes) / 32 * 33);
+    auto batch = std::make_shared<RawBatch>(scratch_);
+    batch->bytes = std::move(bytes);
+    return batch;
 }
 
 bool SourceReader::worthSending(const RawBatch& batch) {

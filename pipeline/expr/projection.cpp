@@ -15,6 +15,8 @@ using expr::ProgramBuilder;
 using expr::SqlType;
 using expr::Term;
 
+constexpr std::string_view fusedPrefix = "#fused ";
+
 Term checkCall(const Expr& call, const Scope& scope, ProgramBuilder& builder);
 
 Term check(const Expr& expr, const Scope& scope, ProgramBuilder& builder) {
@@ -89,6 +91,37 @@ std::vector<Column> compute(const expr::BuiltProgram& built, Device& device, con
     return device.evaluate(withArguments(built, arguments), input);
 }
 
+std::string fusedName(const Program& program, size_t output) {
+    return fmt::format("{}{} {}", fusedPrefix, fmt::ptr(&program), output);
+}
+
+/// Adds the steps of `built`, with the nodes in `made` for those of its inputs. Gives the nodes of its
+/// outputs.
+std::vector<int> addSteps(ProgramBuilder& builder, const expr::BuiltProgram& built,
+                          const std::map<std::string, int>& made) {
+    std::vector<int> nodes;
+    for (const Program::Node& node : built.program.nodes) {
+        std::array<int, maxArity> args{};
+        for (int i = 0; i < node.arity(); ++i)
+            args.at(i) = nodes[node.args.at(i)];
+        if (node.kind == Program::Node::Kind::Call)
+            nodes.push_back(builder.call(*node.function, std::span(args).first(node.arity())));
+        else if (node.kind == Program::Node::Kind::Constant)
+            nodes.push_back(builder.literal(built.program.constants[node.index]));
+        else if (node.kind == Program::Node::Kind::RowIndex || !built.arguments.empty())
+            throw std::logic_error("An expression that numbers rows or takes arguments cannot be fused");
+        else if (const auto found = made.find(built.inputs[node.index].name); found != made.end())
+            nodes.push_back(found->second);
+        else
+            nodes.push_back(builder.input(built.inputs[node.index]));
+    }
+    std::vector<int> outputs;
+    outputs.reserve(built.program.outputs.size());
+    for (const int node : built.program.outputs)
+        outputs.push_back(nodes[node]);
+    return outputs;
+}
+
 } // namespace
 
 struct Projection::Plan {
@@ -134,10 +167,55 @@ const Program& Projection::program() const {
 }
 
 Table Projection::run(Device& device, const Table& input, std::span<const Value> arguments) const {
+    return plan_ ? assemble(input, compute(plan_->built, device, input, arguments)) : Table{input.rows};
+}
+
+Projection Projection::fused(std::span<const Link> links) {
+    auto plan = std::make_shared<Plan>();
+    ProgramBuilder builder;
+    std::map<std::string, int> made;
+    std::vector<int> computed;
+    for (const auto [projection, addsColumns] : links) {
+        const Plan& own = *projection->plan_;
+        const std::vector<int> outputs = addSteps(builder, own.built, made);
+        for (size_t output = 0; output < outputs.size(); ++output) {
+            const Program& program = own.built.program;
+            plan->fields.push_back({fusedName(program, output), program.nodes[program.outputs[output]].type});
+            plan->origins.emplace_back(computed.size());
+            computed.push_back(outputs[output]);
+        }
+        const std::map<std::string, int> before = made;
+        for (size_t i = 0; addsColumns && i < own.fields.size(); ++i) {
+            const auto* passed = std::get_if<Field>(&own.origins[i]);
+            made[own.fields[i].name] = passed == nullptr ? outputs[std::get<size_t>(own.origins[i])]
+                                       : before.contains(passed->name) ? before.at(passed->name)
+                                                                       : builder.input(*passed);
+        }
+    }
+    plan->built = builder.build(computed);
+    Projection result;
+    result.plan_ = std::move(plan);
+    return result;
+}
+
+bool Projection::isFusedOutput(std::string_view name) {
+    return name.starts_with(fusedPrefix);
+}
+
+Table Projection::takeOrRun(Device& device, Table& input) const {
+    std::vector<Column> computed;
+    for (size_t output = 0; output < program().outputs.size(); ++output) {
+        const auto found = std::ranges::find(input.columns, fusedName(program(), output), &Column::name);
+        if (found == input.columns.end())
+            return run(device, input);
+        computed.push_back(std::move(*found));
+        input.columns.erase(found);
+    }
+    return assemble(input, computed);
+}
+
+Table Projection::assemble(const Table& input, std::span<const Column> computed) const {
     Table output{input.rows};
-    if (!plan_)
-        return output;
-    const std::vector<Column> computed = compute(plan_->built, device, input, arguments);
     output.columns.reserve(plan_->fields.size());
     for (size_t i = 0; i < plan_->fields.size(); ++i) {
         const auto* passed = std::get_if<Field>(&plan_->origins[i]);

@@ -26,7 +26,20 @@ public:
     /// scope called Type::Null need not be there. A lone column is passed on, not copied. Does not wait.
     Table run(Device& device, const Table& input, std::span<const Value> arguments = {}) const;
 
+    struct Link {
+        const Projection* projection;
+        bool addsColumns; ///< The links after it read its outputs by name.
+    };
+    /// One program that does the work of all these, which take no arguments. Its outputs are to travel with
+    /// the rows, until each link's takeOrRun() takes its own.
+    static Projection fused(std::span<const Link> links);
+    static bool isFusedOutput(std::string_view name);
+    /// As run(), unless `input` has the outputs from a fused() program.
+    Table takeOrRun(Device& device, Table& input) const;
+
 private:
+    Table assemble(const Table& input, std::span<const Column> computed) const;
+
     struct Plan;
     std::shared_ptr<const Plan> plan_;
 };

@@ -6,6 +6,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <fstream>
@@ -18,6 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr size_t bytesAtOnce = 1 << 20;
+
 void appendQuoted(std::string& text, std::string_view value) {
     text += '"';
     for (const char byte : value)
@@ -26,7 +29,10 @@ void appendQuoted(std::string& text, std::string_view value) {
 }
 
 void appendField(std::string& text, std::string_view value) {
-    if (!value.empty() && value.find_first_of(",\"\r\n") == std::string_view::npos)
+    const auto needsQuotes = [](char byte) {
+        return byte == ',' || byte == '"' || byte == '\r' || byte == '\n';
+    };
+    if (!value.empty() && std::ranges::none_of(value, needsQuotes))
         text += value;
     else
         appendQuoted(text, value);
@@ -103,6 +109,10 @@ public:
                 text += ',';
             }
             text.back() = '\n';
+            if (text.size() >= bytesAtOnce) {
+                file_.write(text);
+                text.clear();
+            }
         }
         file_.write(text);
     }
@@ -161,7 +171,7 @@ private:
                 continue;
             text += std::exchange(first, false) ? header() : record;
             record.clear();
-            if (text.size() < 1 << 20)
+            if (text.size() < bytesAtOnce)
                 continue;
             target.write(text);
             text.clear();

@@ -2,21 +2,26 @@
 
 #include "pipeline/formats/cells.h"
 #include "pipeline/formats/field_finder.h"
+#include "pipeline/formats/json_layout.h"
 #include "pipeline/formats/metadata_columns.h"
 #include "pipeline/formats/readable_text.h"
 #include "pipeline/formats/reading/detection.h"
 #include "pipeline/formats/reading/framing.h"
+#include "pipeline/formats/reading/message_formats.h"
 #include "pipeline/formats/value_parser.h"
 #include "pipeline/timing/nvtx_range.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace millrace {
 namespace {
 
-static_assert(Decoder::padding >= JsonMessage::padding);
+static_assert(Decoder::padding >= JsonMessage::padding && Decoder::padding >= json::Job::padding);
+/// Fewer messages are parsed sooner than a device is told how to scan them.
+constexpr int32_t leastToScan = 16;
 constexpr int64_t mostCells = 4 << 20;
 /// A table ends early once a column has this much text.
 constexpr size_t mostColumnBytes = 256 << 20;
@@ -29,23 +34,71 @@ public:
     BatchDecoder(ValueParser& parser, const RawBatch& batch, const DecodePlan& plan, Decoded& result)
         : parser_(parser), batch_(batch), plan_(plan), result_(result), finders_(plan, plan) {}
 
-    HostTable run(int32_t limit) {
-        const auto most = static_cast<int32_t>(
-            std::min<int64_t>(limit - result_.end, mostCells / (std::ssize(plan_.payload) + 1) + 1));
-        for (const Field& field : plan_.payload)
-            table_.columns.emplace_back(field.name, field.type, most);
-        kept_.reserve(most);
-        for (const int32_t end = result_.end + most;
-             result_.end < end && !full_ && decodeMessage(result_.end);)
+    Table parseAll(Device& device, int32_t end) {
+        start(end - result_.end);
+        while (result_.end < end && !full_ && decodeMessage(result_.end))
             ++result_.end;
-        for (const Field& field : plan_.metadata)
-            table_.columns.push_back(metadataColumn(field, batch_, kept_));
         table_.rows = static_cast<int32_t>(kept_.size());
-        return std::move(table_);
+        addMetadata(table_);
+        return device.upload(std::move(table_));
+    }
+
+    Table scanAll(Device& device, int32_t end, const json::Layout& layout) {
+        const int32_t begin = std::exchange(result_.end, end);
+        bool allTaken = true;
+        Table table =
+            device.decodeJson({batch_.bytes, std::span(batch_.offsets).subspan(begin, end - begin + 1),
+                               layout, [&](std::span<const int32_t> referred) {
+                                   allTaken = false;
+                                   return parseReferred(begin, referred);
+                               }});
+        if (plan_.metadata.empty())
+            return table;
+        if (allTaken) {
+            kept_.resize(end - begin);
+            std::iota(kept_.begin(), kept_.end(), begin);
+        }
+        HostTable metadata{table.rows.capacity};
+        addMetadata(metadata);
+        std::ranges::move(device.upload(std::move(metadata)).columns, std::back_inserter(table.columns));
+        return table;
     }
 
 private:
     using Shape = ValueParser::Shape;
+
+    void start(int32_t rows) {
+        for (const Field& field : plan_.payload)
+            table_.columns.emplace_back(field.name, field.type, rows);
+        kept_.reserve(rows);
+    }
+
+    void addMetadata(HostTable& table) const {
+        for (const Field& field : plan_.metadata)
+            table.columns.push_back(metadataColumn(field, batch_, kept_));
+    }
+
+    /// `referred` counts from `begin`.
+    json::HostRows parseReferred(int32_t begin, std::span<const int32_t> referred) {
+        const int32_t messages = result_.end - begin;
+        start(static_cast<int32_t>(referred.size()));
+        std::vector<int32_t> order;
+        for (int32_t index = 0; index < messages; ++index) {
+            if (referred.empty() || referred.front() != index) {
+                kept_.push_back(begin + index);
+                order.push_back(index);
+                continue;
+            }
+            referred = referred.subspan(1);
+            if (full_ || !decodeMessage(begin + index)) {
+                result_.end = begin + index;
+                break;
+            }
+            if (kept_.size() > order.size())
+                order.push_back(messages + table_.rows++);
+        }
+        return {std::move(table_), std::move(order)};
+    }
 
     /// Returns false if the message needs a new plan.
     bool decodeMessage(int32_t row) {
@@ -182,9 +235,21 @@ private:
     bool full_ = false;
 };
 
+/// Nothing unless the scanner takes one of a few messages. It is likely to refer all the others too.
+std::optional<json::Layout> layoutFor(const RawBatch& batch, int32_t begin, int32_t end,
+                                      const DecodePlan& plan) {
+    if (end - begin < leastToScan || batch.bytes.size() > mostColumnBytes)
+        return std::nullopt;
+    auto layout = jsonLayout(plan, batch.formats ? batch.formats->options() : FormatOptions());
+    for (const int32_t row : {begin, (begin + end) / 2, end - 1})
+        if (layout && layout->takes(batch.value(row)))
+            return layout;
+    return std::nullopt;
+}
+
 } // namespace
 
-Decoder::Decoder() : parser_(std::make_unique<ValueParser>()) {}
+Decoder::Decoder(Way way) : parser_(std::make_unique<ValueParser>()), way_(way) {}
 Decoder::~Decoder() = default;
 
 Decoded Decoder::decode(Device& device, const RawBatch& batch, int32_t begin, int32_t end,
@@ -192,9 +257,13 @@ Decoded Decoder::decode(Device& device, const RawBatch& batch, int32_t begin, in
     const NvtxRange range("decode");
     const auto began = std::chrono::steady_clock::now();
     Decoded result{.end = begin};
-    result.rows = device.decodeJson({batch.bytes, std::span(batch.offsets).subspan(begin, end - begin + 1),
-                                     plan.payload,
-                                     [&] { return BatchDecoder(*parser_, batch, plan, result).run(end); }});
+    end = begin + static_cast<int32_t>(
+                      std::min<int64_t>(end - begin, mostCells / (std::ssize(plan.payload) + 1) + 1));
+    BatchDecoder decoder(*parser_, batch, plan, result);
+    if (const auto layout = way_ == Way::Fastest ? layoutFor(batch, begin, end, plan) : std::nullopt)
+        result.rows = decoder.scanAll(device, std::min(end, begin + json::Job::mostMessages), *layout);
+    else
+        result.rows = decoder.parseAll(device, end);
     result.millis =
         std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - began).count();
     return result;

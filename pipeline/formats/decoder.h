@@ -27,10 +27,15 @@ class ValueParser;
 /// Turns messages into columns. One for each thread.
 class Decoder {
 public:
-    /// The bytes that must be allocated after a batch's last message.
+    /// The bytes that must be zero after a batch's last message.
     static constexpr size_t padding = 64;
 
-    Decoder();
+    enum class Way : uint8_t {
+        Fastest,   ///< The device scans plain JSON, and only what it refers is parsed here.
+        Reference, ///< Every message is parsed here. The result is the same.
+    };
+
+    explicit Decoder(Way way = Way::Fastest);
     ~Decoder();
 
     /// Decodes the messages from `begin` up to `end`, and stops early at a change of schema or once the table
@@ -39,6 +44,7 @@ public:
 
 private:
     std::unique_ptr<ValueParser> parser_;
+    Way way_;
 };
 
 } // namespace millrace

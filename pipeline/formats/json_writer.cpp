@@ -3,8 +3,9 @@
 #include "pipeline/text/tensor_text.h"
 #include "pipeline/text/text.h"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -70,9 +71,10 @@ void JsonRows::append(std::string& text, int32_t row) const {
 }
 
 void appendReal(std::string& text, double value) {
-    const size_t begin = text.size();
-    fmt::format_to(std::back_inserter(text), "{}", value);
-    if (text.find_first_of(".e", begin) == std::string::npos)
+    std::array<char, 32> digits{};
+    const std::string_view written(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), value));
+    text += written;
+    if (written.find('.') == std::string::npos && written.find('e') == std::string::npos)
         text += ".0";
 }
 

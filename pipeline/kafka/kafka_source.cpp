@@ -26,13 +26,12 @@ public:
     KafkaSource(const Connection& connection, const std::string& topic, const ReadRange& range,
                 const ReadScope& scope, Fetcher::Order order, const std::stop_token& stop)
         : topic_(topic), bounded_(range.bounded()), throttle_(connection.bytesPerSecond),
-          client_(forReading(connection, scope, order),
-                  {.defaults = Fetcher::settings(order, bounded_, connection.playground),
-                   .configure = [this](rd_kafka_conf_t* config) { throttle_.meter(config); }}),
+          client_(forReading(connection, scope, order), clientOptions(connection, order)),
           first_(Queries(client_, stop).describeSettled(topic)), watch_(client_, first_),
           plan_(client_, throttle_, first_, range, scope, stop), backlog_(plan_.takeBacklog()),
           fetcher_(client_, topic, order, stop, &throttle_), outages_(topic),
           ends_(plan_.partitions().size(), -1), notices_(plan_.notices()), missed_(plan_.missed()) {
+        addConsumers(connection, scope, order, stop);
         follow(plan_.cluster());
         for (const PartitionInfo& partition : plan_.partitions()) {
             if (!partition.offline() || !bounded_)
@@ -67,9 +66,40 @@ public:
 private:
     int32_t partitionCount() const { return static_cast<int32_t>(ends_.size()); }
 
+    Client::Options clientOptions(const Connection& connection, Fetcher::Order order) {
+        return {.defaults = Fetcher::settings(order, bounded_, connection.playground),
+                .configure = [this](rd_kafka_conf_t* config) { throttle_.meter(config); }};
+    }
+
+    void addConsumers(const Connection& connection, const ReadScope& scope, Fetcher::Order order,
+                      const std::stop_token& stop) {
+        int64_t waiting = 0;
+        for (const PlannedPartition& partition : plan_.planned())
+            waiting += partition.stop - partition.from;
+        const int32_t wanted = scope.consumers > 0 ? scope.consumers
+                               : connection.bytesPerSecond > 0
+                                   ? 1
+                                   : consumersFor(waiting, static_cast<int32_t>(first_.brokers.size()),
+                                                  std::thread::hardware_concurrency());
+        while (std::ssize(others_) + 1 < std::min(wanted, partitionCount()))
+            others_.emplace_back(forReading(connection, scope, order), clientOptions(connection, order));
+        for (Client& other : others_) {
+            // A client that does not know the leaders yet would pause before its first fetch.
+            fetcher_.share(other);
+            Queries(other, stop).describe(topic_);
+        }
+    }
+
     void fetch(RawBatch& batch, const ReadLimits& limits) {
-        fetcher_.allow(limits.wait);
+        // On a silent topic the batch's time starts with its first message, which saves most of the waking.
+        const bool silent = !bounded_ && Steady::now() > heardAt_ + 1s;
+        fetcher_.allow(silent ? 10 * limits.wait : limits.wait);
         while (const rd_kafka_message_t* message = fetcher_.next()) {
+            if (batch.size() == 0) {
+                heardAt_ = Steady::now();
+                if (silent)
+                    fetcher_.allow(limits.wait);
+            }
             appendRecord(batch, *message);
             if (batch.size() >= limits.rows || batch.bytes.size() + batch.extras.size() >= limits.bytes)
                 break;
@@ -129,7 +159,7 @@ private:
                 // Every fetch brings the end offset with it; this only looks it up.
                 int64_t low = -1;
                 int64_t high = -1;
-                rd_kafka_get_watermark_offsets(client_.get(), topic_.c_str(), id, &low, &high);
+                rd_kafka_get_watermark_offsets(fetcher_.clientOf(id), topic_.c_str(), id, &low, &high);
                 progress.end = ends_[id] = std::max({ends_[id], high, cursor.position});
                 progress.atEnd = cursor.position == progress.end;
             }
@@ -158,6 +188,7 @@ private:
     bool bounded_;
     Throttle throttle_;
     Client client_;
+    std::deque<Client> others_; ///< They only fetch.
     ClusterSnapshot first_;
     TopicWatch watch_;
     ReadPlan plan_;
@@ -169,6 +200,7 @@ private:
     int64_t missed_;
     int64_t missedUntold_ = 0;
     Steady::time_point nextExpiryNotice_;
+    Steady::time_point heardAt_ = Steady::now();
 };
 
 class StoppedSource final : public Source {
@@ -189,12 +221,20 @@ std::unique_ptr<TopicRead> openTopicRead(const Connection& connection, const std
     return std::make_unique<kafka::KafkaSource>(connection, topic, range, scope, order, stop);
 }
 
+int32_t consumersFor(int64_t messages, int32_t brokers, unsigned cores) {
+    // Unpacking is about a third of the work. With more than four, the thread that copies would be the limit.
+    const auto threads = static_cast<int32_t>(cores / 3);
+    return messages < 1'000'000 ? 1 : std::clamp(threads / std::max(brokers, 1), 1, 4);
+}
+
 std::unique_ptr<Source> openKafkaSource(const Connection& connection, const std::string& topic,
-                                        const ReadRange& range, const SourceContext& context) {
+                                        const ReadRange& range, const SourceContext& context,
+                                        int32_t consumers) {
     const ReadRange wanted =
         context.sample ? ReadRange{{ReadStart::Last, *context.sample}, {ReadEnd::End}} : range;
     try {
-        return openTopicRead(connection, topic, wanted, {}, context.mergeByTime, context.stop);
+        return openTopicRead(connection, topic, wanted, {.consumers = context.sample ? 1 : consumers},
+                             context.mergeByTime, context.stop);
     } catch (const kafka::Stopped&) {
         return std::make_unique<kafka::StoppedSource>();
     }

@@ -20,11 +20,12 @@ struct OffsetSpan {
     int64_t stop = std::numeric_limits<int64_t>::max(); ///< The first offset that is not wanted.
 };
 
-/// The part of a topic that a ReadRange applies to.
+/// The part of a topic that a ReadRange applies to, and how it is fetched.
 struct ReadScope {
     std::vector<int32_t> partitions{};     ///< Empty for all.
     std::map<int32_t, OffsetSpan> spans{}; ///< Of some partitions, only these offsets count.
     bool showAborted = false;              ///< Records of aborted and open transactions too.
+    int32_t consumers = 1; ///< The clients that share the partitions. 0 leaves it to consumersFor().
 };
 
 /// A partition as it stood when a read began.

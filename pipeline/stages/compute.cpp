@@ -1,4 +1,4 @@
-#include "pipeline/plan/planning.h"
+#include "pipeline/plan/fusion.h"
 #include "pipeline/plan/table_tools.h"
 #include "pipeline/plan/tensor_facts.h"
 
@@ -13,7 +13,7 @@ bool mentions(const Expr& expr, const std::vector<NamedExpr>& made) {
     return std::ranges::any_of(expr.args, [&](const Expr& argument) { return mentions(argument, made); });
 }
 
-class ComputePlan final : public StagePlan {
+class ComputePlan final : public StagePlan, public Fusable {
 public:
     explicit ComputePlan(Planning& planning) {
         if (!planning.has("select") && !planning.has("keep"))
@@ -59,8 +59,16 @@ public:
     void process(StageState& /*state*/, Batch& batch, const StageContext& context) const override {
         if (batch.rows)
             for (const Projection& program : programs_)
-                for (Column& column : program.run(context.device, *batch.rows).columns)
+                for (Column& column : program.takeOrRun(context.device, *batch.rows).columns)
                     putColumn(*batch.rows, std::move(column));
+    }
+
+    std::vector<Projection::Link> links() const override {
+        std::vector<Projection::Link> links;
+        links.reserve(programs_.size());
+        for (const Projection& program : programs_)
+            links.push_back({&program, true});
+        return links;
     }
 
 private:

@@ -1,11 +1,11 @@
-#include "pipeline/plan/planning.h"
+#include "pipeline/plan/fusion.h"
 
 #include <fmt/format.h>
 
 namespace millrace::stages {
 namespace {
 
-class FilterPlan final : public StagePlan {
+class FilterPlan final : public StagePlan, public Fusable {
 public:
     explicit FilterPlan(Planning& planning) {
         condition_ = Projection({{"keep", planning.condition("where")}}, planning.scope());
@@ -17,11 +17,14 @@ public:
     void process(StageState& /*state*/, Batch& batch, const StageContext& context) const override {
         if (!batch.rows)
             return;
-        const Column keep = condition_.run(context.device, *batch.rows).columns[0];
-        std::erase_if(batch.rows->columns,
-                      [&](const Column& column) { return !context.wanted.has(column.name); });
+        const Column keep = condition_.takeOrRun(context.device, *batch.rows).columns[0];
+        std::erase_if(batch.rows->columns, [&](const Column& column) {
+            return !context.wanted.has(column.name) && !Projection::isFusedOutput(column.name);
+        });
         batch.rows = context.device.filter(*batch.rows, keep);
     }
+
+    std::vector<Projection::Link> links() const override { return {{&condition_, false}}; }
 
     void report(StageState& /*state*/, StageStatus& status) const override {
         if (status.rowsIn == 0)

@@ -51,12 +51,14 @@ std::shared_ptr<const StagePlan> plan(Planning& planning) {
     source->format = messageFormat(options.value);
     source->hasLag = true;
     const bool showAborted = planning.text("aborted") == "show";
+    const auto consumers =
+        static_cast<int32_t>(planning.has("consumers") ? planning.integer("consumers", 1, 16) : 0);
     source->open = [=](const SourceContext& context) {
         Connection connection = context.connect(cluster, brokers);
         if (showAborted)
             connection.settings.emplace_back("isolation.level", "read_uncommitted");
         auto formats = std::make_shared<const MessageFormats>(options, connection.registry);
-        return withFormats(openKafkaSource(connection, topic, range, context), std::move(formats),
+        return withFormats(openKafkaSource(connection, topic, range, context, consumers), std::move(formats),
                            context.stop);
     };
     limitBatches(*source, planning);
@@ -151,6 +153,14 @@ StageType kafka() {
                      "too.",
                  .fallback = "hide",
                  .choices = {"hide", "show"},
+                 .advanced = true},
+                {.name = "consumers",
+                 .label = "Consumers",
+                 .kind = ParamKind::Integer,
+                 .help =
+                     "How many clients share the partitions. Without it, up to four on a machine with many "
+                     "cores, if a million messages are waiting.",
+                 .example = "as many as help",
                  .advanced = true},
                 {.name = "cluster",
                  .label = "Cluster",

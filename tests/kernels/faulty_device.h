@@ -12,8 +12,8 @@ public:
 
     const DeviceInfo& info() const override { return info_; }
     size_t memoryInUse() const override { return cpu_->memoryInUse(); }
-    Table upload(HostTable table) override { return cpu_->upload(std::move(table)); }
-    Table decodeJson(const JsonJob& job) override { return spoiled("threads", cpu_->decodeJson(job)); }
+    Table upload(HostTable table) override { return spoiled("threads", cpu_->upload(std::move(table))); }
+    Table decodeJson(const json::Job& job) override { return spoiled("json", cpu_->decodeJson(job)); }
     HostTable download(const Table& table) override { return cpu_->download(spoiled("transfer", table)); }
     int32_t count(const RowCount& rows) override { return cpu_->count(rows); }
     Marker mark() override { return cpu_->mark(); }

@@ -7,9 +7,11 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import avro_topic
 import contenders
 import duckdb
 import report
+import window
 from contenders import BUILD, Arena, Contender
 from workloads import PARTITIONS, workloads, wrong_rows
 
@@ -22,25 +24,39 @@ def say(text: str) -> None:
 
 
 def field_of(arena: Arena, flink: Path, cleanup: ExitStack) -> list[Contender]:
-    field = [contenders.millrace(arena), contenders.discarding(arena)]
-    if arena.workload.name != "tenth":
-        field += [contenders.polars(arena)]
+    field = [
+        contenders.millrace(arena),
+        contenders.discarding(arena),
+        contenders.discarding(arena, with_mimalloc=True),
+    ]
+    if arena.workload.name in ("tenth", "avro"):
+        return field
+    field += [contenders.polars(arena)]
     if arena.workload.name == "main":
-        field += [contenders.kcat(arena), contenders.flink(arena, flink, cleanup)]
-    if arena.workload.name != "tenth":
-        field += [contenders.millrace(arena, from_file=True), contenders.duckdb(arena)]
-    return field
+        field += [
+            contenders.kcat(arena),
+            contenders.flink(arena, flink, cleanup),
+            contenders.in_the_window(arena),
+        ]
+    return [*field, contenders.millrace(arena, from_file=True), contenders.duckdb(arena)]
+
+
+def produce(arena: Arena) -> float:
+    """Writes the file and the topic. Returns the mean size of a message."""
+    workload = arena.workload
+    say(f"{workload.title}: writing {workload.messages:,} messages")
+    workload.write(arena.file)
+    if workload.avro:
+        return avro_topic.produce(arena.file, arena.brokers, workload.name, arena.schema) / workload.messages
+    words = [BUILD / "millrace", "produce", workload.name, arena.file, "--key", workload.field("sensor")]
+    contenders.timed(*words, "-b", arena.brokers, "--partitions", PARTITIONS)
+    return arena.file.stat().st_size / workload.messages - 1
 
 
 def measure(arena: Arena, runs: int, flink: Path) -> report.Results:
     """Contenders take turns, so that a slow spell of the machine falls on all of them."""
-    workload = arena.workload
-    say(f"{workload.title}: writing {workload.messages:,} messages")
-    workload.write(arena.file)
     expected = arena.folder / "expected.csv"
-    duckdb.execute(f"copy ({workload.query(arena.file)}) to '{expected}' (header false)")
-    produce = [BUILD / "millrace", "produce", workload.name, arena.file, "--key", workload.field("sensor")]
-    contenders.timed(*produce, "-b", arena.brokers, "--partitions", PARTITIONS)
+    duckdb.execute(f"copy ({arena.workload.query(arena.file)}) to '{expected}' (header false)")
     results: report.Results = {}
     with ExitStack() as cleanup:
         for contender in field_of(arena, flink, cleanup) * runs:
@@ -54,7 +70,7 @@ def measure(arena: Arena, runs: int, flink: Path) -> report.Results:
 
 
 def main() -> None:
-    names = [workload.name for workload in workloads(0)]
+    names = [workload.name for workload in workloads(0)] + ["window"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--flink", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--messages", type=int, default=10_000_000, help="of the main workload")
@@ -66,7 +82,9 @@ def main() -> None:
 
     duckdb.execute("set enable_progress_bar = false")
     subprocess.run([BROKER, "start", FOLDER / "kafka"], check=True, stdout=subprocess.DEVNULL)
-    try:
+    with ExitStack() as cleanup:
+        cleanup.callback(subprocess.run, [BROKER, "stop", FOLDER / "kafka"], check=True)
+        cleanup.enter_context(window.display())
         address = FOLDER / "kafka/address"
         brokers = address.read_text().strip() if address.exists() else sys.exit(1)
         for workload in workloads(args.messages):
@@ -74,14 +92,14 @@ def main() -> None:
                 continue
             arena = Arena(workload, brokers, FOLDER / workload.name)
             arena.folder.mkdir(exist_ok=True)
+            message_bytes = produce(arena)
             results = measure(arena, args.runs, args.flink)
-            print(
-                report.table(workload, arena.file.stat().st_size / workload.messages - 1, results), flush=True
-            )
+            print(report.table(workload, message_bytes, results), flush=True)
             report.chart(workload, results, FOLDER / f"{workload.name}.png")
             shutil.rmtree(arena.folder)
-    finally:
-        subprocess.run([BROKER, "stop", FOLDER / "kafka"], check=True)
+        if "window" in (args.only or names):
+            say("The window: starting, plotting and idling")
+            print(report.figures("The window", window.measure(brokers, args.runs)), flush=True)
     say(f"The charts are in {FOLDER}.")
 
 

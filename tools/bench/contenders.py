@@ -41,59 +41,90 @@ class Arena:
         return self.folder / "messages.jsonl"
 
     @property
+    def schema(self) -> Path:
+        return self.folder / "reading.avsc"
+
+    @property
     def answer(self) -> Path:
         return self.folder / "answer.csv"
 
 
-def timed(*command: object) -> Run:
-    """From the start of the process to its end."""
+def finished(*command: object) -> tuple[Run, str]:
+    """From the start of the process to its end, and what it printed."""
     # A child of this process would count this one's memory as its own.
     words = ["/usr/bin/time", "--format", "\\n%M", *map(str, command)]
     began = time.perf_counter()
-    process = subprocess.run(words, stderr=subprocess.PIPE, text=True, check=False)
+    process = subprocess.run(words, capture_output=True, text=True, check=False)
     if process.returncode != 0:
         sys.exit(f"{command[0]} failed:\n{process.stderr}")
-    return Run(time.perf_counter() - began, int(process.stderr.split()[-1]) * 1024)
+    return Run(time.perf_counter() - began, int(process.stderr.split()[-1]) * 1024), process.stdout
+
+
+def timed(*command: object) -> Run:
+    return finished(*command)[0]
+
+
+def pipeline(arena: Arena, source: str, params: dict[str, object]) -> Path:
+    """The query. Only the window draws its plot."""
+    field = arena.workload.field
+    window = {
+        "time": "ts",
+        "size": "1m",
+        "by": [f"{field('sensor')} as sensor"],
+        "select": ["count(*) as n", f"avg({field('temp')}) as mean"],
+    }
+    answer = {"select": ["epoch(window_start) / 60 as m"], "keep": ["m", "sensor", "n", "mean"]}
+    stages: list[tuple[str, list[str], object]] = [
+        (source, [], params),
+        ("filter", [source], {"where": f"{field('temp')} > 70"}),
+        ("window", ["filter"], window),
+        ("time_series", ["window"], {"value": "mean", "by": "sensor"}),
+        ("compute", ["window"], answer),
+        ("write_file", ["compute"], {"path": str(arena.folder / "headed.csv")}),
+    ]
+    wired = [{"id": kind, "type": kind, "inputs": inputs, "params": own} for kind, inputs, own in stages]
+    path = arena.folder / f"{source}.json"
+    path.write_text(json.dumps({"millrace": 1, "stages": wired}))
+    return path
+
+
+def topic_pipeline(arena: Arena) -> Path:
+    params: dict[str, object] = {"topic": arena.workload.name, "brokers": arena.brokers, "until": "end"}
+    return pipeline(arena, "kafka", params | ({"schema": str(arena.schema)} if arena.workload.avro else {}))
+
+
+def take_answer(arena: Arena) -> None:
+    headed = arena.folder / "headed.csv"
+    with arena.answer.open("w") as out:
+        subprocess.run(["tail", "-n", "+2", headed], stdout=out, check=True)
+    headed.unlink()
 
 
 def millrace(arena: Arena, from_file: bool = False) -> Contender:
-    field = arena.workload.field
-    stages: list[tuple[str, dict[str, object]]] = [
-        ("file", {"path": str(arena.file)})
-        if from_file
-        else ("kafka", {"topic": arena.workload.name, "brokers": arena.brokers, "until": "end"}),
-        ("filter", {"where": f"{field('temp')} > 70"}),
-        (
-            "window",
-            {
-                "time": "ts",
-                "size": "1m",
-                "by": [f"{field('sensor')} as sensor"],
-                "select": ["count(*) as n", f"avg({field('temp')}) as mean"],
-            },
-        ),
-        ("compute", {"select": ["epoch(window_start) / 60 as m"], "keep": ["m", "sensor", "n", "mean"]}),
-        ("write_file", {"path": str(arena.folder / "headed.csv")}),
-    ]
-    wired = [
-        {"id": kind, "type": kind, "inputs": [stages[place - 1][0]] if place else [], "params": params}
-        for place, (kind, params) in enumerate(stages)
-    ]
-    pipeline = arena.folder / f"{stages[0][0]}.json"
-    pipeline.write_text(json.dumps({"millrace": 1, "stages": wired}))
+    path = pipeline(arena, "file", {"path": str(arena.file)}) if from_file else topic_pipeline(arena)
 
     def run() -> Run:
-        result = timed(BUILD / "millrace", "run", pipeline, "--device", "cpu")
-        with arena.answer.open("w") as out:
-            subprocess.run(["tail", "-n", "+2", arena.folder / "headed.csv"], stdout=out, check=True)
+        result = timed(BUILD / "millrace", "run", path, "--device", "cpu")
+        take_answer(arena)
         return result
 
     return Contender("Millrace, from the file" if from_file else "Millrace", run)
 
 
-def discarding(arena: Arena) -> Contender:
-    words = [BUILD / "kafka_drain", arena.brokers, arena.workload.name, PARTITIONS, arena.workload.messages]
-    return Contender("librdkafka, only discarding", lambda: timed(*words), answers=False)
+def in_the_window(arena: Arena) -> Contender:
+    def run() -> Run:
+        whole, seconds = finished(BUILD / "window_bench", "read", topic_pipeline(arena))
+        take_answer(arena)
+        return Run(float(seconds), whole.peak_bytes)
+
+    return Contender("Millrace, in the window", run)
+
+
+def discarding(arena: Arena, with_mimalloc: bool = False) -> Contender:
+    program = BUILD / ("kafka_drain_mimalloc" if with_mimalloc else "kafka_drain")
+    words = [program, arena.brokers, arena.workload.name, PARTITIONS, arena.workload.messages]
+    name = "librdkafka with mimalloc, only discarding" if with_mimalloc else "librdkafka, only discarding"
+    return Contender(name, lambda: timed(*words), answers=False)
 
 
 def polars(arena: Arena) -> Contender:

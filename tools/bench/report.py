@@ -34,6 +34,13 @@ def table(workload: Workload, message_bytes: float, results: Results) -> str:
     return "\n".join(lines) + "\n"
 
 
+def figures(title: str, measures: dict[str, list[float]]) -> str:
+    lines = [f"### {title}\n", "| Measure | Median | Range |", "|---|--:|--:|"]
+    for name, values in measures.items():
+        lines.append(f"| {name} | {median(values):.3g} | {min(values):.3g} to {max(values):.3g} |")
+    return "\n".join(lines) + "\n"
+
+
 def chart(workload: Workload, results: Results, path: Path) -> None:
     matplotlib.use("agg")
     names = sorted(results, key=lambda name: seconds(results[name]), reverse=True)

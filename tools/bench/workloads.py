@@ -20,6 +20,7 @@ class Workload:
     messages: int
     keys: int = 1_000
     nested: bool = False
+    avro: bool = False
 
     def field(self, name: str) -> str:
         """Where a message has `ts`, `sensor` or `temp`."""
@@ -58,6 +59,7 @@ def workloads(messages: int) -> list[Workload]:
         Workload("main", "Main workload", messages),
         Workload("tenth", "A tenth of its messages", messages // 10),
         Workload("nested", "Nested JSON", messages // 10, nested=True),
+        Workload("avro", "Avro", messages // 2, avro=True),
         Workload("keys", "A million keys", messages, keys=1_000_000),
     ]
 

@@ -13,6 +13,8 @@ using Line = TimeSeriesData::Line;
 
 /// Beyond this many points in all, a pen wider than one pixel costs too much.
 constexpr size_t mostPointsForWidePen = 1500;
+/// Each dot of a wide pen is a shape of its own.
+constexpr size_t mostPointsForWideDots = 200;
 constexpr size_t mostPointsForDots = 24;
 /// A bin that is empty but for rounding must not squeeze the rest into a corner.
 constexpr double deepestSpectrum = 1e-8;
@@ -133,7 +135,7 @@ private:
     }
 
     /// Goes on from the line's last settled point.
-    void drawOpen(QCPCurve* drawn, const Line& line, bool sparse, Extent& times, Extent& values) {
+    void drawOpen(QCPCurve* drawn, const Line& line, bool sparse, bool few, Extent& times, Extent& values) {
         QVector<QCPCurveData> points;
         if (!line.seconds.empty() && !line.openSeconds.empty() && line.seconds.back() < line.openSeconds[0])
             points.append({-1, line.seconds.back(), drawable(line.values.back())});
@@ -148,7 +150,7 @@ private:
         drawn->data()->set(points, true);
         drawn->setName(nameOf(line));
         const QColor color = withAlpha(lineColor(seriesOf_.at(line.key)), 0.7F);
-        drawn->setPen(QPen(color, sparse ? 1.5 : 0, sparse ? Qt::DotLine : Qt::SolidLine));
+        drawn->setPen(QPen(color, sparse && few ? 1.5 : 0, sparse ? Qt::DotLine : Qt::SolidLine));
         drawn->setScatterStyle(line.seconds.size() + line.openSeconds.size() <= mostPointsForDots
                                    ? QCPScatterStyle(QCPScatterStyle::ssCircle, color, 4)
                                    : QCPScatterStyle());
@@ -188,8 +190,11 @@ private:
         drawMarks();
 
         size_t points = 0;
-        for (const Line& line : lines)
+        size_t openPoints = 0;
+        for (const Line& line : lines) {
             points += line.seconds.size() + line.openSeconds.size();
+            openPoints += line.openSeconds.size();
+        }
         // A spectrum is all steep strokes, which a wide pen draws slowly.
         const bool sparse = points <= mostPointsForWidePen && !series().spectrum;
         Extent times;
@@ -197,7 +202,7 @@ private:
         std::vector<Legend::Entry> entries;
         for (int i = 0; i < graphCount(); ++i) {
             drawLine(graph(i), lines[i], sparse, times, values);
-            drawOpen(openParts_[i], lines[i], sparse, times, values);
+            drawOpen(openParts_[i], lines[i], sparse, openPoints <= mostPointsForWideDots, times, values);
             entries.push_back({nameOf(lines[i]), seriesOf_.at(lines[i].key)});
         }
         arrangeAxes(times, values);

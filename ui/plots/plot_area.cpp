@@ -181,6 +181,14 @@ void PlotArea::followTime() {
     time_->setRange({});
 }
 
+void PlotArea::showCurves(const Snapshot& snapshot) {
+    for (const auto& [id, tile] : tiles_)
+        if (const auto status = snapshot.stages.find(id);
+            status != snapshot.stages.end() && status->second.view &&
+            std::holds_alternative<TimeSeriesData>(status->second.view->content))
+            static_cast<ViewTile*>(tile)->showStatus(&status->second, snapshot.state, canReadAgain_);
+}
+
 void PlotArea::showCue(const QRect& area) {
     dropCue_->setGeometry(area);
     dropCue_->raise();

@@ -21,6 +21,8 @@ public:
 
     void showPipeline(const Pipeline& pipeline);
     void showSnapshot(const Snapshot& snapshot);
+    /// Only the line plots, which show no figures to read.
+    void showCurves(const Snapshot& snapshot);
     /// Whether a view that history cannot fill offers to read the source again.
     void setCanReadAgain(bool can) { canReadAgain_ = can; }
     /// An empty id shows all views again.

@@ -13,19 +13,33 @@
 
 #include <QSettings>
 
+#include <ctime>
+
 namespace millrace {
 namespace {
 
 constexpr int pollMillis = 50;
-/// While the user waits for the outcome of an edit or a move through history.
+/// While the user waits for the outcome of an edit or a move through history, and while curves flow.
 constexpr int eagerPollMillis = 10;
 constexpr int resultsMillis = 240;
+/// While curves flow, all else is looked at only this often.
+constexpr int flowingBeatMillis = 95;
+/// Curves wait until the UI thread has worked for no more than this share of the time since the last ones.
+constexpr int curvesShare = 4;
+constexpr int64_t largeBacklog = 1'000'000;
+constexpr int backlogMillis = 480;
 constexpr size_t profiledBacklog = size_t{32} << 20;
 constexpr auto historyKey = "history/bytes";
 
 size_t savedHistoryLimit() {
     const qlonglong saved = QSettings().value(historyKey).toLongLong();
     return saved > 0 ? static_cast<size_t>(saved) : defaultHistoryBytes;
+}
+
+int64_t threadCpuMillis() {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * 1'000 + time.tv_nsec / 1'000'000;
 }
 
 /// One of our own templates needs no leave.
@@ -66,6 +80,9 @@ Workbench::Workbench(const WorkbenchOptions& options)
     connect(&link_, &ClusterLink::lockChanged, this, &Workbench::followLock);
     connect(&timer_, &QTimer::timeout, this, &Workbench::poll);
     timer_.start(pollMillis);
+    sinceBeat_.start();
+    sinceSnapshot_.start();
+    sinceCurves_.start();
     sinceResults_.start();
     sinceRequest_.start();
 }
@@ -294,10 +311,38 @@ void Workbench::expectNews() {
         timer_.start(eagerPollMillis);
 }
 
+void Workbench::followCurves() {
+    const auto latest = engine_->snapshot();
+    if (latest->state != RunState::Running || results_->state != RunState::Running || latest->replaying ||
+        latest->revision != results_->revision || latest->shownPlace == curvesPlace_ ||
+        sinceCurves_.elapsed() < curvesShare * (threadCpuMillis() - workAtCurves_))
+        return;
+    curvesPlace_ = latest->shownPlace;
+    workAtCurves_ = threadCpuMillis();
+    sinceCurves_.restart();
+    Q_EMIT curvesChanged(*latest);
+}
+
+/// On a machine with few cores, drawing would take a tenth of them from a run that has much to read.
+bool Workbench::yieldsToBacklog(const Snapshot& latest) const {
+    return latest.state == RunState::Running && snapshot_->state == RunState::Running &&
+           latest.revision == snapshot_->revision && !latest.metrics.empty() &&
+           latest.metrics.back().lag > largeBacklog && !sinceSnapshot_.hasExpired(backlogMillis);
+}
+
 void Workbench::poll() {
+    followCurves();
+    const bool eager = snapshot_->replaying || !sinceRequest_.hasExpired(resultsMillis);
+    const bool flowing = snapshot_->state == RunState::Running && !sinceCurves_.hasExpired(flowingBeatMillis);
+    if (const int interval = eager || flowing ? eagerPollMillis : pollMillis; timer_.interval() != interval)
+        timer_.start(interval);
+    if (flowing && !eager && !sinceBeat_.hasExpired(flowingBeatMillis))
+        return;
+    sinceBeat_.restart();
     link_.poll();
     Q_EMIT ticked();
-    if (auto latest = engine_->snapshot(); latest != snapshot_) {
+    if (auto latest = engine_->snapshot(); latest != snapshot_ && (eager || !yieldsToBacklog(*latest))) {
+        sinceSnapshot_.restart();
         snapshot_ = std::move(latest);
         Q_EMIT snapshotChanged();
         reportFailure();
@@ -306,8 +351,6 @@ void Workbench::poll() {
                         snapshot_->replaying != results_->replaying ||
                         snapshot_->rewound != results_->rewound ||
                         (snapshot_->rewound && snapshot_->shownPlace != results_->shownPlace);
-    if (timer_.interval() != pollMillis && !snapshot_->replaying && sinceRequest_.hasExpired(resultsMillis))
-        timer_.start(pollMillis);
     if (snapshot_ != results_ && (urgent || sinceResults_.hasExpired(resultsMillis))) {
         results_ = snapshot_;
         sinceResults_.restart();

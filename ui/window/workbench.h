@@ -101,6 +101,8 @@ Q_SIGNALS:
     void snapshotChanged();
     /// No more often than figures can be read, for what is costly to draw.
     void resultsChanged();
+    /// In between, for the curves of a live run: as often as the UI thread can afford.
+    void curvesChanged(const millrace::Snapshot& snapshot);
     void captureChanged();
     void withholdingChanged();
     void failureOutdated();
@@ -110,6 +112,8 @@ Q_SIGNALS:
 
 private:
     void poll();
+    void followCurves();
+    bool yieldsToBacklog(const Snapshot& latest) const;
     void handOverPipeline();
     void expectNews();
     void setCaptureName(const QString& name);
@@ -138,6 +142,11 @@ private:
     std::shared_ptr<const Snapshot> results_;
     std::string reportedFailure_;
     QTimer timer_;
+    QElapsedTimer sinceBeat_;
+    QElapsedTimer sinceSnapshot_;
+    QElapsedTimer sinceCurves_;
+    int64_t curvesPlace_ = 0;
+    int64_t workAtCurves_ = 0; ///< The UI thread's CPU time, in milliseconds.
     QElapsedTimer sinceResults_;
     QElapsedTimer sinceRequest_;
 };

@@ -119,6 +119,7 @@ void Workspace::followRun() {
     });
     connect(workbench_, &Workbench::resultsChanged, this,
             [this] { plots_->showSnapshot(*workbench_->snapshot()); });
+    connect(workbench_, &Workbench::curvesChanged, plots_, &PlotArea::showCurves);
     connect(workbench_, &Workbench::ticked, this,
             [this, notifier = AlertNotifier(QDBusConnection::sessionBus())]() mutable {
                 // A capture's alerts were raised by another clock.

@@ -81,21 +81,32 @@ inline Column allocateColumn(const Context& context, std::string name, Type type
     return column;
 }
 
-/// The whole warp calls this, each lane with a text of its own. A lane copies a short one alone, and all
-/// share a long one, so that its accesses coalesce and the other lanes do not stand idle.
+/// The whole warp calls this, each lane with a text of its own, which goes where that of the lane below ends.
+/// All lanes share the work, so that neighbours write neighbouring bytes.
 __device__ inline void copyTexts(uint8_t* target, int32_t to, const uint8_t* source, uint32_t from,
                                  int32_t length) {
-    const bool shared = length > warpThreads;
-    if (!shared)
-        for (int32_t i = 0; i < length; ++i)
-            target[to + i] = source[from + i];
-    for (unsigned owners = __ballot_sync(wholeWarp, shared); owners != 0; owners &= owners - 1) {
-        const int owner = __ffs(static_cast<int>(owners)) - 1;
-        uint8_t* ownerTarget = target + __shfl_sync(wholeWarp, to, owner);
-        const uint8_t* ownerSource = source + __shfl_sync(wholeWarp, from, owner);
-        const uint32_t ownerLength = __shfl_sync(wholeWarp, length, owner);
-        for (uint32_t i = laneIndex(); i < ownerLength; i += warpThreads)
-            ownerTarget[i] = ownerSource[i];
+    if (__any_sync(wholeWarp, length > 4 * warpThreads)) {
+        for (unsigned owners = __ballot_sync(wholeWarp, length > 0); owners != 0; owners &= owners - 1) {
+            const int owner = __ffs(static_cast<int>(owners)) - 1;
+            uint8_t* ownerTarget = target + __shfl_sync(wholeWarp, to, owner);
+            const uint8_t* ownerSource = source + __shfl_sync(wholeWarp, from, owner);
+            const uint32_t ownerLength = __shfl_sync(wholeWarp, length, owner);
+            for (uint32_t i = laneIndex(); i < ownerLength; i += warpThreads)
+                ownerTarget[i] = ownerSource[i];
+        }
+        return;
+    }
+    const uint32_t start = to;
+    const uint32_t end = __shfl_sync(wholeWarp, start + length, warpThreads - 1);
+    for (uint32_t first = __shfl_sync(wholeWarp, start, 0); first < end; first += warpThreads) {
+        // A byte belongs to the last lane that starts at or before it.
+        const uint32_t place = first + laneIndex();
+        int owner = 0;
+        for (int step = warpThreads / 2; step > 0; step /= 2)
+            owner += __shfl_sync(wholeWarp, start, owner + step) <= place ? step : 0;
+        const uint32_t origin = __shfl_sync(wholeWarp, from - start, owner) + place;
+        if (place < end)
+            target[place] = source[origin];
     }
 }
 

@@ -3,8 +3,8 @@
 // is writing. A second kernel then turns the claims into ids.
 #include "kernels/cuda/keyed/key_table.h"
 
-#include "kernels/cuda/columns/scan.h"
 #include "kernels/cuda/columns/views.cuh"
+#include "kernels/cuda/columns/warp_totals.cuh"
 #include "kernels/rows/key_hash.h"
 
 #include <bit>
@@ -89,48 +89,72 @@ __device__ bool isKeyOf(const KeyTableView& table, const ColumnView* batch, uint
     return true;
 }
 
-__device__ void storeKey(const KeyTableView& table, const ColumnView* batch, uint32_t row, uint32_t id) {
+__device__ void storeKey(const KeyTableView& table, const ColumnView* batch, uint32_t row, uint32_t id,
+                         uint64_t textStart) {
     for (uint32_t i = 0; i < table.columns; ++i) {
         Part part = batchPart(batch[i], row);
         if (part.text.length > 0) {
-            const uint64_t start = atomicAdd(atomicWord(&table.used->textBytes), part.text.length);
             for (int32_t byte = 0; byte < part.text.length; ++byte)
-                table.text[start + byte] = part.text.bytes[byte];
-            part.word = start << 32 | part.text.length;
+                table.text[textStart + byte] = part.text.bytes[byte];
+            part.word = textStart << 32 | part.text.length;
+            textStart += part.text.length;
         }
         table.words[table.place(id, i)] = part.word;
         table.present[table.place(id, i)] = part.present ? 1 : 0;
     }
 }
 
-// Gives each row its id or, if another row of the batch brought the key, the complement of that row.
-__global__ void claimKeys(KeyTableView table, const ColumnView* batch, RowsView rows, bool idIsRow,
-                          int64_t* ids, uint32_t* claimed) {
-    const uint32_t row = threadIndex();
-    if (row >= rows.count())
-        return;
+// The slot that the row has claimed. Or noSlot, and then `id` is as claimKeys() gives it.
+__device__ uint32_t claimSlot(const KeyTableView& table, const ColumnView* batch, uint32_t row, int64_t& id) {
     const uint32_t hash = hashKey(batch, table.columns, row);
-    uint32_t slot = hash & table.slotMask;
-    for (;; slot = (slot + 1) & table.slotMask) {
+    for (uint32_t slot = hash & table.slotMask;; slot = (slot + 1) & table.slotMask) {
         // A slot changes only once here, from empty, so only an empty one needs the atomic.
         uint64_t seen = *static_cast<volatile uint64_t*>(&table.slots[slot]);
         if (seen == emptySlot)
             seen =
                 atomicCAS(atomicWord(&table.slots[slot]), emptySlot, uint64_t{hash} << 32 | claimFlag | row);
         if (seen == emptySlot)
-            break;
+            return slot;
         const auto owner = static_cast<uint32_t>(seen);
         if (seen >> 32 == hash && isKeyOf(table, batch, row, owner)) {
-            ids[row] = (owner & claimFlag) != 0 ? ~int64_t{owner & ~claimFlag} : int64_t{owner};
-            claimed[row] = noSlot;
-            return;
+            id = (owner & claimFlag) != 0 ? ~int64_t{owner & ~claimFlag} : int64_t{owner};
+            return noSlot;
         }
     }
-    const auto next = static_cast<uint32_t>(atomicAdd(atomicWord(&table.used->ids), 1));
-    const uint32_t id = idIsRow ? row : next;
-    storeKey(table, batch, row, id);
-    ids[row] = id;
-    claimed[row] = slot;
+}
+
+// The whole warp calls this. Each lane gets `amount` of `used` for itself, by one atomic for all.
+__device__ uint64_t reserve(uint64_t* used, uint32_t amount) {
+    const uint32_t below = sumOfLowerLanes(amount);
+    uint64_t start = 0;
+    if (laneIndex() == warpThreads - 1 && below + amount > 0)
+        start = atomicAdd(atomicWord(used), below + amount);
+    return __shfl_sync(wholeWarp, start, warpThreads - 1) + below;
+}
+
+// Gives each row its id or, if another row of the batch brought the key, the complement of that row.
+__global__ void claimKeys(KeyTableView table, const ColumnView* batch, RowsView rows, bool idIsRow,
+                          int64_t* ids, uint32_t* claimed) {
+    const uint32_t row = threadIndex();
+    const bool live = row < rows.count();
+    int64_t id = 0;
+    const uint32_t slot = live ? claimSlot(table, batch, row, id) : noSlot;
+    const bool isNew = slot != noSlot;
+    if (__any_sync(wholeWarp, isNew)) {
+        uint32_t textBytes = 0;
+        for (uint32_t i = 0; isNew && i < table.columns; ++i)
+            textBytes += batchPart(batch[i], row).text.length;
+        const auto next = static_cast<uint32_t>(reserve(&table.used->ids, isNew ? 1 : 0));
+        const uint64_t textStart = reserve(&table.used->textBytes, textBytes);
+        if (isNew) {
+            id = idIsRow ? row : next;
+            storeKey(table, batch, row, static_cast<uint32_t>(id), textStart);
+        }
+    }
+    if (live) {
+        ids[row] = id;
+        claimed[row] = slot;
+    }
 }
 
 __global__ void settleClaims(uint64_t* slots, RowsView rows, int64_t* ids, const uint32_t* claimed) {
@@ -186,7 +210,7 @@ __global__ void listKeyValues(KeyTableView table, uint32_t column, uint32_t coun
 __global__ void listKeyTexts(KeyTableView table, uint32_t column, uint32_t count, ColumnWriter to) {
     const uint32_t id = threadIndex();
     const uint64_t word = id < count ? table.words[table.place(id, column)] : 0;
-    copyTexts(static_cast<uint8_t*>(to.values), id < count ? to.offsets[id] : 0, table.text,
+    copyTexts(static_cast<uint8_t*>(to.values), to.offsets[min(id, count)], table.text,
               static_cast<uint32_t>(word >> 32), static_cast<int32_t>(word));
 }
 

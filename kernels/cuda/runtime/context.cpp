@@ -43,6 +43,12 @@ void Context::copy(void* to, const void* from, size_t bytes) const {
 }
 
 std::vector<Buffer> Context::upload(std::span<const std::span<const std::byte>> parts) const {
+    std::vector<Buffer> buffers = uploadAhead(parts);
+    handOver();
+    return buffers;
+}
+
+std::vector<Buffer> Context::uploadAhead(std::span<const std::span<const std::byte>> parts) const {
     size_t total = 0;
     for (const auto& part : parts)
         total = padded(total) + part.size();
@@ -57,14 +63,39 @@ std::vector<Buffer> Context::upload(std::span<const std::span<const std::byte>> 
         buffers.emplace_back(std::shared_ptr<void>(block, block->as<std::byte>() + place), part.size());
         place += padded(part.size());
     }
-    if (total > 0) {
-        // A wait refers to the record before it, so one event serves every upload.
-        const std::lock_guard lock(uploadMutex_);
-        transfer(block->as<void>(), staging.as<void>(), total, true);
-        uploaded_.record(gpu_->uploads());
-        uploaded_.holdBack(stream());
-    }
+    if (total > 0)
+        transfer(block->as<void>(), staging.as<void>(), total, true, gpu_->uploads());
     return buffers;
+}
+
+Buffer Context::allocateAhead(size_t bytes) const {
+    return pool_->allocate(Use::Upload, bytes);
+}
+
+Buffer Context::readAhead(const Buffer& buffer) const {
+    Buffer pinned = pool_->allocate(Use::Staging, buffer.bytes());
+    transfer(pinned.as<void>(), buffer.as<void>(), buffer.bytes(), false, gpu_->uploads());
+    // Waiting for the stream would also wait for what other threads queue meanwhile.
+    Event copied(*gpu_);
+    copied.record(gpu_->uploads());
+    copied.wait();
+    return pinned;
+}
+
+void Context::handOver() const {
+    // A wait refers to the record before it, so one event serves every upload.
+    const std::lock_guard lock(uploadMutex_);
+    uploaded_.record(gpu_->uploads());
+    uploaded_.holdBack(stream());
+}
+
+int32_t Context::count(const RowCount& rows) const {
+    if (!rows.exact || rows.capacity == 0)
+        return rows.capacity;
+    if (!rows.fetched)
+        return read(rows.exact.as<int32_t>());
+    wait();
+    return *rows.fetched.as<int32_t>();
 }
 
 Buffer Context::fetch(const void* from, size_t bytes) const {
@@ -79,12 +110,11 @@ Buffer Context::allocateForFetch(size_t bytes) const {
 
 void Context::fetchInto(const Buffer& pinned, const void* from) const {
     if (pinned.bytes() > 0)
-        transfer(pinned.as<void>(), from, pinned.bytes(), false);
+        transfer(pinned.as<void>(), from, pinned.bytes(), false, stream());
 }
 
-void Context::transfer(void* to, const void* from, size_t bytes, bool toDevice) const {
+void Context::transfer(void* to, const void* from, size_t bytes, bool toDevice, cudaStream_t queue) const {
     constexpr size_t mostNoted = 4'096;
-    cudaStream_t queue = toDevice ? gpu_->uploads() : stream();
     const auto mark = [&]() -> Marker {
         auto event = std::make_shared<Event>(*gpu_, cudaEventDefault);
         event->record(queue);

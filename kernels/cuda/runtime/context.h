@@ -52,6 +52,16 @@ public:
         return upload({&bytes, 1}).front();
     }
 
+    // Work on the upload stream, which runs ahead of stream() and beside it. Any thread may do it.
+    /// As upload(), but only the upload stream sees the parts until handOver().
+    std::vector<Buffer> uploadAhead(std::span<const std::span<const std::byte>> parts) const;
+    /// Uninitialised.
+    Buffer allocateAhead(size_t bytes) const;
+    /// A copy in pinned memory. Waits for the upload stream as far as it is queued.
+    Buffer readAhead(const Buffer& buffer) const;
+    /// Later work on stream() sees what is queued on the upload stream.
+    void handOver() const;
+
     /// Pinned host memory that will hold these bytes of the device once stream() has come this far.
     Buffer fetch(const void* from, size_t bytes) const;
     /// The two halves of fetch(), for a caller that must allocate before it starts.
@@ -74,9 +84,7 @@ public:
         return {fetched.as<T>(), fetched.as<T>() + count};
     }
     /// Waits, unless the count is exact.
-    int32_t count(const RowCount& rows) const {
-        return rows.exact && rows.capacity > 0 ? read(rows.exact.as<int32_t>()) : rows.capacity;
-    }
+    int32_t count(const RowCount& rows) const;
 
     /// See TransferLog.
     std::vector<Transfer> takeTransfers(bool goOn) const;
@@ -84,7 +92,7 @@ public:
 private:
     Buffer allocateBytes(size_t bytes) const;
     /// Between pinned memory and the device.
-    void transfer(void* to, const void* from, size_t bytes, bool toDevice) const;
+    void transfer(void* to, const void* from, size_t bytes, bool toDevice, cudaStream_t queue) const;
 
     std::shared_ptr<Gpu> gpu_;
     std::shared_ptr<Pool> pool_;

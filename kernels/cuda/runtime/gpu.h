@@ -17,9 +17,9 @@ public:
     ~Gpu();
 
     int index() const { return index_; }
-    /// Every kernel runs here, so memory that kernels have used can be handed to later ones at once.
+    /// The stages' kernels run here, so memory that kernels have used can be handed to later ones at once.
     cudaStream_t compute() const { return compute_.get(); }
-    /// Copies to the device, which overlap the kernels that are already queued.
+    /// Copies to the device and decoding, which overlap the kernels that are already queued.
     cudaStream_t uploads() const { return uploads_.get(); }
 
     /// Makes this the calling thread's GPU. Throws the first error, if there has been one.

@@ -13,7 +13,7 @@ namespace millrace::cuda {
 enum class Use : uint8_t {
     Compute, ///< Device memory for the compute stream alone: at once.
     Upload,  ///< Device memory that the upload stream fills: after the kernels that read it.
-    Staging, ///< Pinned host memory that the upload stream reads: after that copy.
+    Staging, ///< Pinned host memory that the upload stream reads or fills: after that copy.
     Fetch,   ///< Pinned host memory that the compute stream fills: at once, by that stream.
 };
 

@@ -3,15 +3,17 @@
 #include "kernels/selftest/programs/arguments.h"
 #include "kernels/selftest/sample_program.h"
 #include "kernels/selftest/tensor_inputs.h"
+#include "kernels/selftest/trial.h"
+#include "kernels/selftest/whole_path.h"
 #include "kernels/tensors/learner.h"
-
-#include <chrono>
+#include "kernels/transfer_log.h"
 
 namespace millrace::selftest {
 namespace {
 
 constexpr const char* usage = R"(Usage: millrace_benchmark [OPTION]...
-Times each operation of a device beside the CPU's: the median wall time from the call until the device is idle.
+Times each operation of a device, and the whole way from JSON to a window's totals, beside the CPU's.
+A GPU is timed by CUDA events before and after the calls. It prints the medians as a Markdown table.
   --device cuda|cpu   cuda by default
   --rows N            in a batch, 1000000 by default
   --runs N            of each operation after one to warm up, 9 by default
@@ -34,6 +36,38 @@ HostTable makeBatch(int32_t rows) {
          inputs.column(Type::Timestamp, rows, 0, [&] { return Value::timestamp(now += 10); })});
 }
 
+/// As many messages as the batch has rows, in the engine's batches of about 1 MiB.
+std::vector<JsonMessages> makeMessages(int32_t count) {
+    constexpr int32_t inBatch = 8'000;
+    Inputs inputs(1);
+    std::vector<JsonMessages> batches;
+    for (int32_t first = 0; first < count; first += inBatch)
+        batches.push_back(sensorReadings(inputs, first, std::min(inBatch, count - first)));
+    return batches;
+}
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
+/// By the events around the copies alone, from and to pinned memory.
+void printBandwidth(Device& gpu, int runs) {
+    constexpr int32_t words = 8 << 20;
+    auto& log = dynamic_cast<TransferLog&>(gpu);
+    const HostTable host = tableOf({Inputs(1).integers(words, words)});
+    std::vector<double> up;
+    std::vector<double> down;
+    log.takeTransfers(true);
+    for (int run = 0; run <= runs; ++run)
+        gpu.download(gpu.upload(host));
+    for (const Transfer& copy : log.takeTransfers(false))
+        (copy.toDevice ? up : down)
+            .push_back(static_cast<double>(copy.bytes) / gpu.secondsBetween(copy.began, copy.ended));
+    std::printf("Copies of 64 MiB: %.1f GB/s to the GPU, %.1f GB/s from it\n", median(up) / 1e9,
+                median(down) / 1e9);
+}
+
 struct Timing {
     const char* operation;
     double seconds;
@@ -44,7 +78,10 @@ public:
     Bench(Device& device, const HostTable& host, int runs)
         : device_(device), host_(host), batch_(device.upload(host)), runs_(runs) {}
 
-    std::vector<Timing> run() {
+    HostTable totals; ///< Of the whole path.
+
+    std::vector<Timing> run(std::span<const JsonMessages> messages) {
+        timeMessages(messages);
         const std::vector<Column>& columns = batch_.columns;
         HostTable copy;
         time("upload", [&] { device_.upload(std::move(copy)); }, [&] { copy = host_; });
@@ -78,16 +115,21 @@ private:
         for (int i = 0; i <= runs_; ++i) {
             if (prepare)
                 prepare();
-            const auto start = std::chrono::steady_clock::now();
+            const Marker start = device_.mark();
             work();
-            const Marker end = device_.mark();
-            device_.secondsBetween(end, end);
-            if (i > 0)
-                seconds.push_back(
-                    std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+            if (const double taken = device_.secondsBetween(start, device_.mark()); i > 0)
+                seconds.push_back(taken);
         }
-        std::ranges::sort(seconds);
-        timings_.push_back({operation, seconds[seconds.size() / 2]});
+        timings_.push_back({operation, median(seconds)});
+    }
+
+    void timeMessages(std::span<const JsonMessages> messages) {
+        const json::Layout layout = readingsLayout();
+        time("decode, filter and window", [&] { totals = wholePath(device_, messages); });
+        time("decode JSON, from one thread", [&] {
+            for (const JsonMessages& batch : messages)
+                batch.decode(device_, layout);
+        });
     }
 
     void timeOrdered() {
@@ -171,16 +213,28 @@ int run(Arguments& arguments) {
     const HostTable host = makeBatch(rows);
     std::printf("%d rows in %zu columns, median of %d runs\n%s\n", rows, host.columns.size(), runs,
                 cpu->info().name.c_str());
-    if (gpu)
+    const std::vector<JsonMessages> messages = makeMessages(rows);
+    Bench cpuBench(*cpu, host, runs);
+    const std::vector<Timing> onCpu = cpuBench.run(messages);
+    std::vector<Timing> onGpu;
+    if (gpu) {
         std::printf("GPU, %s\n", gpu->info().name.c_str());
-    const std::vector<Timing> onCpu = Bench(*cpu, host, runs).run();
-    const std::vector<Timing> onGpu = gpu ? Bench(*gpu, host, runs).run() : std::vector<Timing>();
+        printBandwidth(*gpu, runs);
+        Bench gpuBench(*gpu, host, runs);
+        onGpu = gpuBench.run(messages);
+        if (const std::string wrong = difference(gpuBench.totals, cpuBench.totals, 1e-9); !wrong.empty())
+            throw DeviceError("The GPU's totals are not the CPU's: " + wrong);
+    }
 
-    std::printf("\n%-28s%10s%s\n", "operation", "CPU ms", gpu ? "    GPU ms   CPU/GPU" : "");
-    for (size_t i = 0; i < onCpu.size(); ++i) {
-        std::printf("%-28s%10.3f", onCpu[i].operation, onCpu[i].seconds * 1000);
-        if (gpu)
-            std::printf("%10.3f%10.2f", onGpu[i].seconds * 1000, onCpu[i].seconds / onGpu[i].seconds);
+    std::printf("\n| Operation | CPU ms |%s\n|---|--:|%s\n", gpu ? " GPU ms | CPU/GPU |" : "",
+                gpu ? "--:|--:|" : "");
+    for (const Timing& timing : onCpu) {
+        std::printf("| %-28s | %9.3f |", timing.operation, timing.seconds * 1000);
+        // A device may lack a library that the other has.
+        if (const auto other =
+                std::ranges::find(onGpu, std::string_view(timing.operation), &Timing::operation);
+            other != onGpu.end())
+            std::printf(" %9.3f | %7.2f |", other->seconds * 1000, timing.seconds / other->seconds);
         std::printf("\n");
     }
     return 0;

@@ -127,6 +127,7 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
                           static_cast<std::uint32_t>((runtime.stackBytes + 15) / 16 * 16),
                           runtime.multiprocessors()};
         checkLimits(kernel, shape, sharedBytes);
+        ++runtime.calls.launches;
         const bool doomed = countDown(runtime.current.failLaunch);
         // A library is unloaded only once the device is idle, so the program outlives this work.
         runtime.enqueue(stream, [&runtime, &program, shape, doomed, record = recordOf(kernel, shape),

@@ -15,6 +15,7 @@ cudaError_t allocate(void** pointer, std::size_t bytes, MemoryKind kind) {
         out(pointer) = nullptr;
         if (bytes == 0)
             return;
+        ++runtime.calls.allocations;
         if (countDown(runtime.current.failAllocation))
             throw CallError{cudaErrorMemoryAllocation,
                             text("an allocation of ", bytes, " bytes was made to fail"), Problem::Injected};

@@ -86,6 +86,11 @@ std::vector<KernelUse> Runtime::kernels() {
     return uses;
 }
 
+HostCalls Runtime::hostCalls() {
+    const std::scoped_lock lock(mutex);
+    return calls;
+}
+
 Stream& Runtime::stream(cudaStream_t handle) {
     if (!handle || handle == cudaStreamLegacy)
         return *streams.front();
@@ -146,6 +151,7 @@ void Runtime::enqueue(cudaStream_t handle, std::function<void()> work, const Mar
             (&target == legacy || other.get() == legacy))
             earlier.push_back(other->end());
     target.push(std::move(earlier), [this, work = std::move(work)] {
+        stepsRun_ += work ? 1 : 0;
         try {
             if (work && fault == cudaSuccess)
                 work();
@@ -156,7 +162,9 @@ void Runtime::enqueue(cudaStream_t handle, std::function<void()> work, const Mar
 }
 
 void Runtime::wait(const Mark& mark) {
+    const std::uint64_t before = stepsRun_;
     mark.reach();
+    calls.waits += stepsRun_ > before ? 1 : 0;
     throwIfBroken();
 }
 
@@ -170,7 +178,9 @@ void Runtime::drain() {
 }
 
 void Runtime::waitForAll() {
+    const std::uint64_t before = stepsRun_;
     drain();
+    calls.waits += stepsRun_ > before ? 1 : 0;
     throwIfBroken();
 }
 

@@ -41,6 +41,7 @@ public:
     std::vector<Finding> takeFindings() override;
     std::vector<LaunchReport> takeLaunches() override;
     std::vector<KernelUse> kernels() override;
+    HostCalls hostCalls() override;
 
     /// Each of these throws a CallError for a handle that it does not know.
     Stream& stream(cudaStream_t handle);
@@ -78,6 +79,7 @@ public:
     std::vector<std::shared_ptr<Stream>> streams;
 
     std::uint64_t kernelsRun = 0;
+    HostCalls calls;
     bool askedForTime = false;
     cudaError_t fault = cudaSuccess;
     /// The latest text for each error that came with a finding. Older texts stay valid in `errorTexts`.
@@ -98,6 +100,7 @@ private:
 
     std::deque<Finding> findings_;
     std::uint64_t streamsMade_ = 0;
+    std::uint64_t stepsRun_ = 0;
 };
 
 /// `settings`, with whatever the MILLRACE_SIM_* variables change.

@@ -51,6 +51,8 @@ public:
         if (!registry && toldOfMiss_)
             return true;
         const bool hasHeaders = batch.extras.find("_schema_id") != std::string::npos;
+        if (part == Part::Key && batch.extras.find('\0') == std::string::npos && !hasHeaders)
+            return true;
         std::optional<SchemaId> previous;
         for (int32_t row = 0; row < batch.size(); ++row) {
             if (!hasHeaders &&

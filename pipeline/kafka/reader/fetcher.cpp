@@ -55,16 +55,20 @@ Settings Fetcher::settings(Order order, bool bounded, bool playground) {
 
 Fetcher::Fetcher(Client& client, const std::string& topic, Order order, std::stop_token stop,
                  Throttle* throttle)
-    : client_(client), name_(topic), topic_(client.topic(topic)), order_(order), stop_(std::move(stop)),
-      throttle_(throttle) {
+    : name_(topic), order_(order), stop_(std::move(stop)), throttle_(throttle) {
+    share(client);
     if (order == AsFetched)
-        inboxes_.emplace_back(client.get());
+        inboxes_.emplace_back();
+}
+
+void Fetcher::share(Client& client) {
+    consumers_.push_back({client.get(), client.topic(name_)});
 }
 
 Fetcher::~Fetcher() {
     for (int32_t partition = 0; partition < std::ssize(cursors_); ++partition)
         if (cursors_[partition].started && !cursors_[partition].finished)
-            rd_kafka_consume_stop(topic_.get(), partition);
+            rd_kafka_consume_stop(consumerOf(partition).topic.get(), partition);
 }
 
 void Fetcher::start(int32_t partition, const Stretch& stretch) {
@@ -75,7 +79,7 @@ void Fetcher::start(int32_t partition, const Stretch& stretch) {
     if (cursor.finished)
         return;
     if (order_ == ByTime) {
-        inboxes_.emplace_back(client_.get());
+        inboxes_.emplace_back();
         headless_.push_back(partition);
     }
     cursor.inbox = &inboxes_.back();
@@ -92,8 +96,9 @@ void Fetcher::stopAt(int32_t partition, int64_t offset) {
 }
 
 void Fetcher::consume(int32_t partition, int64_t offset) {
-    if (rd_kafka_consume_start_queue(topic_.get(), partition, offset, cursors_[partition].inbox->queue()) !=
-        0)
+    const auto& [client, topic] = consumerOf(partition);
+    if (rd_kafka_consume_start_queue(topic.get(), partition, offset,
+                                     cursors_[partition].inbox->queueOf(client)) != 0)
         throw std::runtime_error(fmt::format("Cannot read partition {} of {}: {}.", partition, name_,
                                              rd_kafka_err2str(rd_kafka_last_error())));
 }
@@ -216,7 +221,7 @@ void Fetcher::onEvent(const rd_kafka_message_t& event, Cursor& cursor) {
     case RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET:
     case RD_KAFKA_RESP_ERR_OFFSET_OUT_OF_RANGE:
         cursor.resuming = true;
-        rd_kafka_consume_stop(topic_.get(), event.partition);
+        rd_kafka_consume_stop(consumerOf(event.partition).topic.get(), event.partition);
         consume(event.partition, RD_KAFKA_OFFSET_BEGINNING);
         return;
     case RD_KAFKA_RESP_ERR__TRANSPORT:
@@ -255,7 +260,7 @@ void Fetcher::moveTo(int32_t partition, int64_t position) {
         return;
     cursor.finished = true;
     --unfinished_;
-    rd_kafka_consume_stop(topic_.get(), partition);
+    rd_kafka_consume_stop(consumerOf(partition).topic.get(), partition);
 }
 
 } // namespace millrace::kafka

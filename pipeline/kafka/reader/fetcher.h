@@ -54,6 +54,11 @@ public:
             Throttle* throttle = nullptr);
     ~Fetcher();
 
+    /// Deals the partitions out to one more client, whose threads fetch and unpack them. Before start().
+    void share(Client& client);
+    /// The client that fetches a partition.
+    rd_kafka_t* clientOf(int32_t partition) const { return consumerOf(partition).client; }
+
     /// Once for each partition; in the order ByTime, before the first next().
     void start(int32_t partition, const Stretch& stretch);
     /// Gives a stretch that was open its last offset.
@@ -74,6 +79,12 @@ public:
 private:
     using Head = std::pair<int64_t, int32_t>; ///< The time of a partition's next record, and the partition.
 
+    struct Consumer {
+        rd_kafka_t* client;
+        TopicHandle topic;
+    };
+
+    const Consumer& consumerOf(int32_t partition) const { return consumers_[partition % consumers_.size()]; }
     const rd_kafka_message_t* nextByTime();
     /// Brings a wanted record to the front, unless time is up or `done` comes true.
     template <class Done>
@@ -86,9 +97,8 @@ private:
     void moveTo(int32_t partition, int64_t position);
     void consume(int32_t partition, int64_t offset);
 
-    Client& client_;
     std::string name_;
-    TopicHandle topic_;
+    std::vector<Consumer> consumers_;
     Order order_;
     std::stop_token stop_;
     Throttle* throttle_;

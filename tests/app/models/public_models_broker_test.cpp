@@ -71,7 +71,7 @@ class PublicModelsBrokerTest : public QObject {
         }
         stages.insert(stages.begin(), fmt::format("kafka {{'topic': '{}', 'until': 'end'}}", topic));
         stages.emplace_back("write_file {'path': 'out.jsonl'}");
-        std::ranges::transform(stages, stages.begin(), json);
+        std::ranges::transform(stages, stages.begin(), test::json);
         const ProgramResult result = runMillrace({"run", folder_.write("p.json", toJson(chain(stages))), "-b",
                                                   brokerAddress().c_str(), "--device", device.c_str()});
         if (result.exitCode != 0)

@@ -10,7 +10,6 @@
 #include <fmt/format.h>
 
 using namespace millrace;
-using test::json;
 
 class CaptureBrokerTest : public QObject {
     Q_OBJECT
@@ -23,8 +22,8 @@ class CaptureBrokerTest : public QObject {
         const std::string topic = test::createTopic("capture");
         test::produce(test::brokerConnection(), topic, messages);
         Engine engine({.device = "cpu", .connect = [&](const auto&, const auto&) { return connection; }});
-        engine.setPipeline(test::chain({json("kafka {'topic': '" + topic + "'" + params + "}"),
-                                        json("table {'columns': ['_offset', '_key', 'v']}")}),
+        engine.setPipeline(test::chain({test::json("kafka {'topic': '" + topic + "'" + params + "}"),
+                                        test::json("table {'columns': ['_offset', '_key', 'v']}")}),
                            folder_.path());
         engine.start();
         test::await(engine, [&](const Snapshot& now) { return now.messages == std::ssize(messages); });
@@ -42,15 +41,15 @@ private Q_SLOTS:
             test::LoopbackRegistry registry({.user = "reader", .password = "not-for-colleagues"});
             const std::vector<test::LoopbackRegistry::Writer> writers{
                 {.type = "AVRO",
-                 .schema = json("{'type':'record','name':'R','fields':[{'name':'v','type':'long'}]}"),
+                 .schema = test::json("{'type':'record','name':'R','fields':[{'name':'v','type':'long'}]}"),
                  .topic = "a"},
                 {.type = "PROTOBUF",
-                 .schema =
-                     json("syntax = 'proto3'; import 'part.proto'; message M { int64 v = 1; Part p = 2; }"),
+                 .schema = test::json(
+                     "syntax = 'proto3'; import 'part.proto'; message M { int64 v = 1; Part p = 2; }"),
                  .messageType = "M",
-                 .imports = {{"part.proto", json("syntax = 'proto3'; message Part { string s = 1; }")}},
+                 .imports = {{"part.proto", test::json("syntax = 'proto3'; message Part { string s = 1; }")}},
                  .topic = "p"},
-                {.type = "JSON", .schema = json("{'title':'J','type':'object'}"), .topic = "j"}};
+                {.type = "JSON", .schema = test::json("{'title':'J','type':'object'}"), .topic = "j"}};
             std::vector<test::TestMessage> messages;
             for (const auto& writer : writers) {
                 const std::string record = fmt::format("{{\"v\":{}}}", 10 + messages.size());
@@ -72,10 +71,10 @@ private Q_SLOTS:
     void aSchemaFileAndItsImportsGoAlong() {
         // Kafka refuses a time far ahead, and soon deletes one far behind.
         const int64_t recent = (QDateTime::currentSecsSinceEpoch() - 60) * 1'000'000;
-        folder_.write("part.proto", json("syntax = 'proto3'; message Part { string s = 1; }"));
+        folder_.write("part.proto", test::json("syntax = 'proto3'; message Part { string s = 1; }"));
         folder_.write(
             "m.proto",
-            json("syntax = 'proto3'; import 'part.proto'; message M { sint64 v = 1; Part p = 2; }"));
+            test::json("syntax = 'proto3'; import 'part.proto'; message M { sint64 v = 1; Part p = 2; }"));
         const test::Colleague colleague(captureOf({{.value = test::hex("08 03"), .time = recent}},
                                                   ", 'schema': 'm.proto', 'message': 'M'",
                                                   test::brokerConnection()));

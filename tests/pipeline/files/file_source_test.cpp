@@ -109,7 +109,8 @@ private Q_SLOTS:
         runToEnd(engine,
                  chain({"file {\"path\":\"in\",\"format\":\"text\"}", "write_file {\"path\":\"out.jsonl\"}"}),
                  folder.path());
-        MILLRACE_COMPARE_ROWS(folder.read("out.jsonl"), json("{'value':'hello'}|{'value':'{\\'a\\':1}'}"));
+        MILLRACE_COMPARE_ROWS(folder.read("out.jsonl"),
+                              test::json("{'value':'hello'}|{'value':'{\\'a\\':1}'}"));
     }
 
     void offsetsAreLineNumbers() {

@@ -8,7 +8,6 @@
 
 using namespace millrace;
 using test::hex;
-using test::json;
 
 namespace {
 
@@ -23,14 +22,14 @@ private Q_SLOTS:
     void binaryFormatsHaveTypedColumns() {
         const auto rows =
             test::decodeRows(test::batchOf({packedTime, hex("82 a1 62 c4 02 ff 00 a1 66 ca 3d cc cc cd")}));
-        MILLRACE_COMPARE_ROWS(rows.json, json("{'at':'2023-11-14T22:13:20Z'}|{'b':'/wA=','f':0.1}"));
+        MILLRACE_COMPARE_ROWS(rows.json, test::json("{'at':'2023-11-14T22:13:20Z'}|{'b':'/wA=','f':0.1}"));
         QCOMPARE(rows.schema.find("at")->type, Type::Timestamp);
         QCOMPARE(rows.schema.find("b")->type, Type::Bytes);
         QCOMPARE(rows.schema.timeField, "at");
     }
 
     void aTimestampAndItsTextShareAColumn() {
-        const std::string text = json("{'at':'2023-11-14T22:13:20Z'}");
+        const std::string text = test::json("{'at':'2023-11-14T22:13:20Z'}");
         for (const std::string& most : {text, packedTime}) {
             const auto rows = test::decodeRows(test::batchOf({most, text, packedTime}));
             MILLRACE_COMPARE_ROWS(rows.json, fmt::format("{0}\n{0}\n{0}", text));
@@ -42,29 +41,31 @@ private Q_SLOTS:
         RawBatch batch = test::batchOf({});
         batch.bytes.clear();
         batch.add(0, 0, noTime, hex("00 00 00 00 00 00 01 2c"), hex("81 a1 76 01"));
-        batch.add(0, 1, noTime, hex("ff fe 00"), hex("00 00 00 00 07") + json("{'v': 2}"));
+        batch.add(0, 1, noTime, hex("ff fe 00"), hex("00 00 00 00 07") + test::json("{'v': 2}"));
         batch.add(0, 2, noTime, "k", std::nullopt);
         batch.bytes.append(Decoder::padding, '\0');
         MILLRACE_COMPARE_ROWS(
             test::decodeRows(batch, {"_key", "_value"}).json,
-            json("{'v':1,'_key':'300','_value':'{\\'v\\':1}'}|"
-                 "{'v':2,'_key':'\\\\xff\\\\xfe\\\\x00','_value':'{\\'v\\': 2}'}|{'_key':'k'}"));
+            test::json("{'v':1,'_key':'300','_value':'{\\'v\\':1}'}|"
+                       "{'v':2,'_key':'\\\\xff\\\\xfe\\\\x00','_value':'{\\'v\\': 2}'}|{'_key':'k'}"));
     }
 
     void anObjectUnderAVeryLongNameIsOneField() {
         const std::string name(2'000, 'k');
-        const auto rows = test::decodeRows(test::batchOf({json("{'" + name + "':{'a':1,'b':[NaN,2,NaN]}}")}));
-        MILLRACE_COMPARE_ROWS(rows.json, json("{'" + name + "':'{\\'a\\':1,\\'b\\':[null,2,null]}'}"));
+        const auto rows =
+            test::decodeRows(test::batchOf({test::json("{'" + name + "':{'a':1,'b':[NaN,2,NaN]}}")}));
+        MILLRACE_COMPARE_ROWS(rows.json, test::json("{'" + name + "':'{\\'a\\':1,\\'b\\':[null,2,null]}'}"));
     }
 
     void textKeepsEveryLine() {
         std::vector<std::optional<std::string>> lines(10, "ready, at last");
         lines.insert(lines.end(), {"42", "{cut", "s1,21.5,ok", hex("e9 41")});
         const auto rows = test::decodeRows(test::batchOf(lines));
-        MILLRACE_COMPARE_ROWS(rows.json.substr(rows.json.find(json("{'value':'42'"))),
-                              json("{'value':'42'}|{'value':'{cut'}|"
-                                   "{'value':'s1,21.5,ok','column1':'s1','column2':21.5,'column3':'ok'}|"
-                                   "{'value':'\\\\xe9A'}"));
+        MILLRACE_COMPARE_ROWS(
+            rows.json.substr(rows.json.find(test::json("{'value':'42'"))),
+            test::json("{'value':'42'}|{'value':'{cut'}|"
+                       "{'value':'s1,21.5,ok','column1':'s1','column2':21.5,'column3':'ok'}|"
+                       "{'value':'\\\\xe9A'}"));
         QVERIFY(rows.problems.counts.empty());
     }
 
@@ -92,47 +93,48 @@ private Q_SLOTS:
     void integersAreTheColumnValue() {
         const RawBatch batch = test::batchOf({hex("00 00 01 2c"), "abc"}, {.value = Encoding::Integer});
         const auto rows = test::decodeRows(batch, {}, MessageFormat::JsonValues);
-        MILLRACE_COMPARE_ROWS(rows.json, json("{'value':300}"));
+        MILLRACE_COMPARE_ROWS(rows.json, test::json("{'value':300}"));
         QCOMPARE(rows.problems.counts.at(""), 1);
     }
 
     void aChangeEventHasItsRowAtTheTop() {
         const std::vector<std::optional<std::string>> events{
-            json("{'before':{'id':1,'op':'old'},'after':{'id':2,'op':'new'},'op':'u'}"),
-            json("{'op':'d','before':{'id':2},'after':null}")};
+            test::json("{'before':{'id':1,'op':'old'},'after':{'id':2,'op':'new'},'op':'u'}"),
+            test::json("{'op':'d','before':{'id':2},'after':null}")};
         MILLRACE_COMPARE_ROWS(
             test::decodeRows(test::batchOf(events)).json,
-            json("{'id':2,'before.id':1,'before.op':'old','after.id':2,'after.op':'new','op':'u'}|"
-                 "{'id':2,'before.id':2,'op':'d'}"));
+            test::json("{'id':2,'before.id':1,'before.op':'old','after.id':2,'after.op':'new','op':'u'}|"
+                       "{'id':2,'before.id':2,'op':'d'}"));
         QVERIFY(test::decodeRows(test::batchOf(events)).schema.find("after") == nullptr);
         QVERIFY(test::decodeRows(test::batchOf(events, {.unwrap = false})).schema.find("id") == nullptr);
-        QVERIFY(test::decodeRows(test::batchOf({json("{'op':'add','after':{'id':1}}")})).schema.find("id") ==
-                nullptr);
+        QVERIFY(test::decodeRows(test::batchOf({test::json("{'op':'add','after':{'id':1}}")}))
+                    .schema.find("id") == nullptr);
     }
 
     void onlyAnEnvelopeIsUnwrapped() {
-        const std::string envelope = json("{'payload':{'v':1},'schema':null}");
+        const std::string envelope = test::json("{'payload':{'v':1},'schema':null}");
         MILLRACE_COMPARE_ROWS(
-            test::decodeRows(test::batchOf({envelope, json("{'schema':null,'payload':null}"),
-                                            json("{'schema':'s','payload':{'v':2}}")}))
+            test::decodeRows(test::batchOf({envelope, test::json("{'schema':null,'payload':null}"),
+                                            test::json("{'schema':'s','payload':{'v':2}}")}))
                 .json,
-            json("{'v':1}|{}|{'schema':'s','payload.v':2}"));
+            test::json("{'v':1}|{}|{'schema':'s','payload.v':2}"));
         MILLRACE_COMPARE_ROWS(test::decodeRows(test::batchOf({envelope}, {.unwrap = false})).json,
-                              json("{'payload.v':1}"));
+                              test::json("{'payload.v':1}"));
     }
 
     void aPayloadThatBeliesItsSchemaIsKept() {
-        QCOMPARE(test::valueSummary(
-                     json("{'schema':{'type':'array','items':{'type':'bytes'}},'payload':['?!','QQ==',5]}"))
-                     .toStdString(),
-                 json("json ['?!','QQ==',5]"));
+        QCOMPARE(
+            test::valueSummary(
+                test::json("{'schema':{'type':'array','items':{'type':'bytes'}},'payload':['?!','QQ==',5]}"))
+                .toStdString(),
+            test::json("json ['?!','QQ==',5]"));
     }
 
     void everyKindOfProblemHasAnExample() {
-        std::vector<std::optional<std::string>> messages(500, json("{'v':1}"));
+        std::vector<std::optional<std::string>> messages(500, test::json("{'v':1}"));
         messages.insert(messages.end(), 150, "{cut");
-        messages.insert(messages.end(),
-                        {json("{'v':'a'}"), json("{'v':'b'}"), "words", hex("ff"), hex("00 00 00 00 07 0e")});
+        messages.insert(messages.end(), {test::json("{'v':'a'}"), test::json("{'v':'b'}"), "words", hex("ff"),
+                                         hex("00 00 00 00 07 0e")});
         const Problems problems = test::decodeRows(test::batchOf(messages)).problems;
         QCOMPARE(problems.counts.at(""), 153);
         QCOMPARE(problems.kinds.size(), 5);

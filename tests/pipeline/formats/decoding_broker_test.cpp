@@ -9,7 +9,6 @@
 
 using namespace millrace;
 using test::hex;
-using test::json;
 
 namespace {
 
@@ -22,8 +21,8 @@ struct Job {
 };
 
 std::vector<test::TestMessage> thenAFloat() {
-    std::vector<test::TestMessage> messages(5'000, {json("{'v':1}")});
-    messages.push_back({json("{'v':1.5}")});
+    std::vector<test::TestMessage> messages(5'000, {test::json("{'v':1}")});
+    messages.push_back({test::json("{'v':1.5}")});
     return messages;
 }
 
@@ -32,26 +31,29 @@ std::vector<Job> jobs() {
                                 "'parameters':{'scale':'2'},'field':'p'}";
     return {
         {"values: an integer past 2^53",
-         {{json("{'id':9007199254740993}")},
-          {json("{'id':9007199254740992}")},
+         {{test::json("{'id':9007199254740993}")},
+          {test::json("{'id':9007199254740992}")},
           {hex("81 a2 69 64 cf 00 20 00 00 00 00 00 01")}},
          {"filter {'where': 'id = 9007199254740993'}", "group {'by': ['id']}"},
          "{'id':9007199254740993,'n':2}"},
-        {"values: 3.0 is a float", {{json("{'a':3.0,'b':0.10}")}}, {}, "{'a':3.0,'b':0.1}"},
+        {"values: 3.0 is a float", {{test::json("{'a':3.0,'b':0.10}")}}, {}, "{'a':3.0,'b':0.1}"},
         {"values: NaN and -Infinity",
-         {{json("{'v':NaN}")}, {json("{'v':-Infinity}")}, {json("{'v':1}")}},
+         {{test::json("{'v':NaN}")}, {test::json("{'v':-Infinity}")}, {test::json("{'v':1}")}},
          {},
          "{'v':null}|{'v':null}|{'v':1.0}"},
         {"values: null is not counted",
-         {{json("{'v':1}")}, {json("{'v':null}")}, {"{}"}, {json("{'v':3}")}},
+         {{test::json("{'v':1}")}, {test::json("{'v':null}")}, {"{}"}, {test::json("{'v':3}")}},
          {"group {'select': ['count(v) as n', 'avg(v) as mean']}"},
          "{'n':2,'mean':2.0}"},
         {"values: a late float", thenAFloat(), {"group {'select': ['sum(v) as total']}"}, "{'total':5001.5}"},
         {"values: a number in a string",
-         {{json("{'v':'12.5'}")}},
+         {{test::json("{'v':'12.5'}")}},
          {"compute {'select': ['cast(v as double) as x']}"},
          "{'v':'12.5','x':12.5}"},
-        {"values: JSON inside a string", {{json("'{\\'v\\':2}'")}}, {"filter {'where': 'v = 2'}"}, "{'v':2}"},
+        {"values: JSON inside a string",
+         {{test::json("'{\\'v\\':2}'")}},
+         {"filter {'where': 'v = 2'}"},
+         "{'v':2}"},
         {"values: bytes",
          {{hex("ff fe 00 41")}},
          {"compute {'keep': ['value', '_size']}"},
@@ -61,11 +63,11 @@ std::vector<Job> jobs() {
          {"compute {'keep': ['_value']}"},
          "{'_value':null}|{'_value':''}|{'_value':' \\n'}"},
         {"values: tombstone, empty and text among JSON",
-         {{json("{'v':1}")}, {std::nullopt}, {""}, {hex("20 0a")}},
+         {{test::json("{'v':1}")}, {std::nullopt}, {""}, {hex("20 0a")}},
          {"group {'select': ['count(*) as n', 'count(v) as known']}"},
          "{'n':4,'known':1}"},
         {"values: markup and formulas",
-         {{json("{'m':'<b>hi</b>'}")}, {json("{'m':'=1+1'}")}},
+         {{test::json("{'m':'<b>hi</b>'}")}, {test::json("{'m':'=1+1'}")}},
          {},
          "{'m':'<b>hi</b>'}|{'m':'=1+1'}"},
         {"schemas: the key 300",
@@ -73,11 +75,11 @@ std::vector<Job> jobs() {
          {"filter {'where': 'cast(_key as bigint) = 300'}", "compute {'keep': ['_key']}"},
          "{'_key':'300'}"},
         {"schemas: a Connect decimal",
-         {{json("{'schema':{'type':'struct','fields':[" + decimal + "]},'payload':{'p':'BNI='}}")}},
+         {{test::json("{'schema':{'type':'struct','fields':[" + decimal + "]},'payload':{'p':'BNI='}}")}},
          {},
          "{'p':12.34}"},
         {"schemas: a Debezium delete and its tombstone",
-         {{json("{'op':'d','before':{'id':1},'after':null}")}, {std::nullopt}},
+         {{test::json("{'op':'d','before':{'id':1},'after':null}")}, {std::nullopt}},
          {"compute {'select': ['after is null as gone']}"},
          "{'id':1,'op':'d','before.id':1,'gone':true}|{'id':null,'op':null,'before.id':null,'gone':true}"},
         {"a schema file", {{hex("08 03")}}, {}, "{'z':-2}", ", 'schema': 'm.proto', 'message': 'B'"},
@@ -87,7 +89,7 @@ std::vector<Job> jobs() {
          "{'_key':'1633837924','column1':'a b','column2':1}",
          ", 'format': 'csv', 'key_format': 'integer'"},
         {"no unwrapping",
-         {{json("{'schema':null,'payload':1}")}},
+         {{test::json("{'schema':null,'payload':1}")}},
          {},
          "{'schema':null,'payload':1}",
          ", 'unwrap': false"},
@@ -114,7 +116,7 @@ class DecodingBrokerTest : public QObject {
         stages.insert(stages.begin(),
                       fmt::format("kafka {{'topic': '{}', 'until': 'end'{}}}", topic, params));
         stages.emplace_back("write_file {'path': 'out.jsonl'}");
-        std::ranges::transform(stages, stages.begin(), json);
+        std::ranges::transform(stages, stages.begin(), test::json);
         return test::chain(stages);
     }
 
@@ -133,7 +135,7 @@ class DecodingBrokerTest : public QObject {
 private Q_SLOTS:
     void initTestCase() {
         MILLRACE_REQUIRE_BROKER();
-        folder_.write("m.proto", json("syntax='proto3'; message A{int32 a=1;} message B{sint32 z=1;}"));
+        folder_.write("m.proto", test::json("syntax='proto3'; message A{int32 a=1;} message B{sint32 z=1;}"));
     }
     void init() { connection_ = test::brokerConnection(); }
 
@@ -147,14 +149,14 @@ private Q_SLOTS:
         const Job& job = jobs_[index];
         const auto end = run(topicOf(job.messages), job.stages, job.params);
         QCOMPARE(end->failure, "");
-        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), json(job.rows));
+        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), test::json(job.rows));
         QCOMPARE(end->problemCount, 0);
     }
 
     void valuesRowABadEscapeCostsOneMessage() {
-        const std::string topic = topicOf({{json("{'s':'\\u12'}")}, {json("{'s':'ok'}")}});
+        const std::string topic = topicOf({{test::json("{'s':'\\u12'}")}, {test::json("{'s':'ok'}")}});
         const auto end = run(topic, {});
-        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), json("{'s':'ok'}"));
+        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), test::json("{'s':'ok'}"));
         QCOMPARE(end->problemCount, 1);
         const Problem& problem = end->problems->at(0);
         QVERIFY(problem.topic == topic && problem.partition == 0 && problem.offset == 0);
@@ -170,7 +172,7 @@ private Q_SLOTS:
         producer.flush();
         run(topic, {"compute {'select': ['header(\\u0027a\\u0027) as a', 'header(\\u0027b\\u0027) as b', "
                     "'header(\\u0027hop\\u0027) as hop']}"});
-        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), json("{'a':null,'b':'','hop':'2'}"));
+        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), test::json("{'a':null,'b':'','hop':'2'}"));
     }
 
     void valuesRowARecordWithNoTime() {
@@ -178,28 +180,28 @@ private Q_SLOTS:
             {"compute {'keep': ['_time']}"});
         MILLRACE_COMPARE_ROWS(
             folder_.read("out.jsonl"),
-            json("{'_time':'1970-01-01T00:00:01Z'}|{'_time':null}|{'_time':'1970-01-01T00:00:02Z'}"));
+            test::json("{'_time':'1970-01-01T00:00:01Z'}|{'_time':null}|{'_time':'1970-01-01T00:00:02Z'}"));
     }
 
     void valuesRowTwentyMegabytes() {
         const std::string topic = test::createTopic("decoding", 1, {{"max.message.bytes", "30000000"}});
         test::produce(connection_, topic,
-                      {{json("{'v':1,'pad':'") + std::string(20'000'000, 'x') + json("'}")}});
+                      {{test::json("{'v':1,'pad':'") + std::string(20'000'000, 'x') + test::json("'}")}});
         run(topic, {"compute {'select': ['length(pad) as n'], 'keep': ['v', 'n']}"});
-        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), json("{'v':1,'n':20000000}"));
+        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), test::json("{'v':1,'n':20000000}"));
     }
 
     void abortedRecordsAreReadIfAskedFor() {
         const std::string topic = test::createTopic("decoding");
         test::Transactions writer(topic);
-        writer.begin({json("{'v':1}")});
+        writer.begin({test::json("{'v':1}")});
         writer.abort();
-        writer.begin({json("{'v':2}")});
+        writer.begin({test::json("{'v':2}")});
         writer.commit();
         run(topic, {});
-        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), json("{'v':2}"));
+        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), test::json("{'v':2}"));
         run(topic, {}, ", 'aborted': 'show'");
-        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), json("{'v':1}|{'v':2}"));
+        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), test::json("{'v':1}|{'v':2}"));
     }
 
     void aMissingSchemaFileIsNamed() {
@@ -211,11 +213,11 @@ private Q_SLOTS:
         MILLRACE_REQUIRE_PYTHON();
         test::LoopbackRegistry registry;
         const auto write = [&](const std::string& fields, const std::string& record) {
-            const std::string schema = json("{'type':'record','name':'R','fields':[" + fields + "]}");
-            return registry.serialize({"AVRO", schema}, {json(record)}).front().bytes;
+            const std::string schema = test::json("{'type':'record','name':'R','fields':[" + fields + "]}");
+            return registry.serialize({"AVRO", schema}, {test::json(record)}).front().bytes;
         };
         const std::string topic =
-            topicOf({{json("{'v':1}")},
+            topicOf({{test::json("{'v':1}")},
                      {write("{'name':'v','type':'int'}", "{'v':2}")},
                      {write("{'name':'v','type':'double'},{'name':'unit','type':'string'}",
                             "{'v':0.5,'unit':'m'}")}});
@@ -232,7 +234,7 @@ private Q_SLOTS:
         QCOMPARE(test::await(engine, [](const Snapshot& now) { return now.state == RunState::Finished; })
                      ->problemCount,
                  0);
-        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), json("{'total':3.5,'unit':'m'}"));
+        MILLRACE_COMPARE_ROWS(folder_.read("out.jsonl"), test::json("{'total':3.5,'unit':'m'}"));
     }
 };
 

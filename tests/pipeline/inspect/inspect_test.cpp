@@ -15,7 +15,7 @@ using namespace millrace::test;
 namespace {
 
 Capture captureOf(std::vector<std::string> stages, const std::filesystem::path& folder = {}) {
-    std::ranges::transform(stages, stages.begin(), json);
+    std::ranges::transform(stages, stages.begin(), test::json);
     Engine engine({.device = "cpu"});
     if (const std::string failure = runToEnd(engine, chain(stages), folder)->failure; !failure.empty())
         throw std::runtime_error(failure);

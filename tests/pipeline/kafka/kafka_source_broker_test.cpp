@@ -9,6 +9,7 @@
 #include <QDateTime>
 
 #include <deque>
+#include <fstream>
 #include <random>
 
 using namespace millrace;
@@ -29,6 +30,16 @@ QString merged(const std::string& topic, std::string_view from, std::string_view
         .join(' ');
 }
 
+/// librdkafka starts one for each client.
+qsizetype clientThreads() {
+    return std::ranges::count_if(std::filesystem::directory_iterator("/proc/self/task"),
+                                 [](const auto& thread) {
+                                     std::string name;
+                                     std::ifstream(thread.path() / "comm") >> name;
+                                     return name == "rdk:main";
+                                 });
+}
+
 std::string at(int seconds) {
     return formatTimestamp(seconds * second);
 }
@@ -40,6 +51,42 @@ class KafkaSourceBrokerTest : public QObject {
 
 private Q_SLOTS:
     void initTestCase() { MILLRACE_REQUIRE_BROKER(); }
+
+    void severalConsumersReadWhatOneDoes() {
+        const std::string topic = createTopic("shared", 5);
+        std::vector<TestMessage> messages;
+        QStringList inOrder;
+        for (int number = 0; number < 20'000; ++number) {
+            messages.push_back({std::to_string(number), number * 7 % 5, second + number * int64_t{1'000}});
+            inOrder << QString::number(number);
+        }
+        write(topic, messages);
+        const auto open = [&](const char* until, bool byTime) {
+            return SourceReading(openKafkaSource(brokerConnection(), topic,
+                                                 {parseFrom("beginning"), parseUntil(until)},
+                                                 {.mergeByTime = byTime}, 3));
+        };
+        QCOMPARE(open("end", true).toEnd().values(), inOrder);
+        inOrder.sort();
+        QCOMPARE(open("end", false).toEnd().sortedValues(), inOrder);
+
+        const qsizetype threadsBefore = clientThreads();
+        SourceReading live = open("", false);
+        live.untilCaughtUp();
+        QCOMPARE(clientThreads() - threadsBefore, 3);
+        produceInTurn(topic, 5, {"a", "b", "c", "d", "e"});
+        live.until([&] { return live.all.size() == 20'005; }).untilCaughtUp();
+        for (const PartitionProgress& progress : live.all.partitions)
+            QCOMPARE(progress.end, 4'001);
+    }
+
+    void moreConsumersComeOnlyWithCoresAndWork() {
+        QCOMPARE(consumersFor(10'000'000, 1, 2), 1);
+        QCOMPARE(consumersFor(10'000'000, 1, 8), 2);
+        QCOMPARE(consumersFor(10'000'000, 1, 64), 4);
+        QCOMPARE(consumersFor(10'000'000, 5, 16), 1);
+        QCOMPARE(consumersFor(10'000, 1, 64), 1);
+    }
 
     void keepsRecordsAsTheyAre() {
         const std::string topic = createTopic("odd");

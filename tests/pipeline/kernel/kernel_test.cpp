@@ -25,7 +25,7 @@ std::string kernelOf(const std::string& body, const std::string& params = "const
 }
 
 Pipeline pipelineOf(const std::string& source, const std::map<std::string, Param>& params = {}) {
-    Pipeline pipeline = chain({json("file {'path': 'in.csv'}"), "kernel", "table"});
+    Pipeline pipeline = chain({test::json("file {'path': 'in.csv'}"), "kernel", "table"});
     pipeline.find("kernel")->params = params;
     pipeline.find("kernel")->params["source"] = source;
     return pipeline;

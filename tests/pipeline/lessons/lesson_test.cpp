@@ -15,7 +15,7 @@ Lesson lessonWith(const std::string& task, const std::string& source = "k.cu") {
         {"lesson.md", "\xEF\xBB\xBFText"},
         {"k.cu", "one\r\ntwo\rthree\r\n"},
         {"pipeline.json",
-         json(
+         test::json(
              "{'millrace': 1, 'title': 'T', 'stages': [{'id': 'k', 'type': 'kernel', 'params': {'source': '" +
              source + "'}}], 'lesson': " + task + "}")}};
     return readLesson([&](const std::string& name) {

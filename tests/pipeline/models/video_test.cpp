@@ -21,7 +21,7 @@ using namespace millrace::test;
 namespace {
 
 Pipeline chainOf(std::vector<std::string> stages) {
-    std::ranges::transform(stages, stages.begin(), json);
+    std::ranges::transform(stages, stages.begin(), test::json);
     return chain(stages);
 }
 

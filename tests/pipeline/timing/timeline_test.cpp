@@ -18,7 +18,8 @@ using TimedBy = Interval::TimedBy;
 std::vector<Interval> timelineOf(const std::string& device, const std::string& stage, bool awake = true) {
     const auto timeline = std::make_shared<Timeline>();
     Engine engine({.device = device, .timeline = timeline});
-    const Pipeline pipeline = chain({json("numbers {'count': 300, 'batch': 100}"), json(stage), "number"});
+    const Pipeline pipeline =
+        chain({test::json("numbers {'count': 300, 'batch': 100}"), test::json(stage), "number"});
     // Compiling may take longer than the timeline stays awake, so the run that counts is the second.
     for (int run = 0; run < 2; ++run) {
         if (awake)
@@ -57,6 +58,7 @@ struct StoppedGpu final : Device, TransferLog {
 
     size_t memoryInUse() const override { std::abort(); }
     Table upload(HostTable) override { std::abort(); }
+    Table decodeJson(const json::Job&) override { std::abort(); }
     HostTable download(const Table&) override { std::abort(); }
     int32_t count(const RowCount&) override { std::abort(); }
     std::vector<Column> evaluate(const Program&, const Table&) override { std::abort(); }
@@ -113,7 +115,7 @@ private Q_SLOTS:
     }
 
     void aGpusEventsAreLaidOnTheHostsClock() {
-        const Plan plan = planPipeline(chain({"numbers", json("filter {'where': 'i > 5'}")}), {}, {});
+        const Plan plan = planPipeline(chain({"numbers", test::json("filter {'where': 'i > 5'}")}), {}, {});
         StoppedGpu gpu;
         Timeline timeline;
         timeline.wake();
@@ -129,7 +131,7 @@ private Q_SLOTS:
     }
 
     void aKernelsTrialIsNoTimeOfAGpus() {
-        const Plan plan = planPipeline(chain({"numbers", json("filter {'where': 'i > 5'}")}), {}, {});
+        const Plan plan = planPipeline(chain({"numbers", test::json("filter {'where': 'i > 5'}")}), {}, {});
         StoppedGpu gpu;
         Timeline timeline;
         timeline.wake();
@@ -153,8 +155,8 @@ private Q_SLOTS:
     void aProfilerIsToldTheRanges() {
         const Folder folder;
         const QString file =
-            folder.write("p.json", toJson(chain({"numbers", json("hot=filter {'where': 'i > 998'}"),
-                                                 json("write_file {'path': '-'}")})));
+            folder.write("p.json", toJson(chain({"numbers", test::json("hot=filter {'where': 'i > 998'}"),
+                                                 test::json("write_file {'path': '-'}")})));
         qputenv("NVTX_INJECTION64_PATH",
                 (QCoreApplication::applicationDirPath() + "/nvtx_listener.so").toUtf8());
         const ProgramResult result = runMillrace({"run", file, "--device", "cpu"});

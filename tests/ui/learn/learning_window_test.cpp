@@ -16,8 +16,8 @@ using namespace millrace::test;
 namespace {
 
 void runNumbers(User& user, const std::string& count) {
-    user.workbench.open(
-        chain({json("numbers {'count': " + count + "}"), json("filter {'where': 'i % 3 = 0'}"), "number"}));
+    user.workbench.open(chain({test::json("numbers {'count': " + count + "}"),
+                               test::json("filter {'where': 'i % 3 = 0'}"), "number"}));
     user.click("runButton");
     WAIT_UNTIL(user.status().startsWith("Finished"));
 }

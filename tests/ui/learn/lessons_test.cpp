@@ -74,13 +74,14 @@ QString writeOwnLesson(const QString& name, const std::string& check) {
     write("k.cu", kernel + "x[threadIdx.x]; }");
     write("solved.cu", kernel + "2 * x[threadIdx.x]; }");
     write("pipeline.json",
-          json("{'millrace': 1, 'title': 'Doubling', 'stages': [{'id': 'in', 'type': 'file', 'params': "
-               "{'path': 'in.csv'}},"
-               "{'id': 'k', 'type': 'kernel', 'inputs': ['in'], 'params': {'source': 'k.cu'}},"
-               "{'id': 'total', 'type': 'number', 'inputs': ['k'], 'params': {'value': 'sum(y)'}}],"
-               "'lesson': {'goals': [{'text': 'Get 6.', 'check': '" +
-               check +
-               "', 'solution': {'stages': {'k': {'source': 'solved.cu'}, 'in': {'path': 'in.csv'}}}}]}}"));
+          test::json(
+              "{'millrace': 1, 'title': 'Doubling', 'stages': [{'id': 'in', 'type': 'file', 'params': "
+              "{'path': 'in.csv'}},"
+              "{'id': 'k', 'type': 'kernel', 'inputs': ['in'], 'params': {'source': 'k.cu'}},"
+              "{'id': 'total', 'type': 'number', 'inputs': ['k'], 'params': {'value': 'sum(y)'}}],"
+              "'lesson': {'goals': [{'text': 'Get 6.', 'check': '" +
+              check +
+              "', 'solution': {'stages': {'k': {'source': 'solved.cu'}, 'in': {'path': 'in.csv'}}}}]}}"));
     return folder.path();
 }
 

@@ -81,8 +81,8 @@ private Q_SLOTS:
         User user;
         user.workbench.open(
             chain({fileStage("heat.csv", "t,k,v\n1,<b>x</b>,1\n2,<b>x</b>,9\n5,<b>x</b>,1\n7,y,9\n"),
-                   json("time_series {'value': 'v', 'time': 't'}"),
-                   json("alert<file {'when': 'v > 5', 'by': ['k'], 'time': 't', 'title': 'Hot'}")}));
+                   test::json("time_series {'value': 'v', 'time': 't'}"),
+                   test::json("alert<file {'when': 'v > 5', 'by': ['k'], 'time': 't', 'title': 'Hot'}")}));
         user.click("runButton");
         const auto* list = user.window.findChild<TextTable*>("alertTable");
         WAIT_UNTIL(list->rows().count == 2);
@@ -107,8 +107,8 @@ private Q_SLOTS:
 
     void totalsWireToTheTableOfAJoinButNotToItsStream() {
         User user;
-        Pipeline pipeline = chain({fileStage("in.csv", "k,v\na,1\na,2\n"), json("group {'by': ['k']}"),
-                                   json("join<file {'on': ['k']}")});
+        Pipeline pipeline = chain({fileStage("in.csv", "k,v\na,1\na,2\n"), test::json("group {'by': ['k']}"),
+                                   test::json("join<file {'on': ['k']}")});
         user.workbench.open(pipeline);
         const auto* canvas = user.window.findChild<CanvasView*>();
         for (const int port : {0, 1})
@@ -123,9 +123,10 @@ private Q_SLOTS:
             samples += fmt::format(
                 "{}\n", 2 * std::sin(2 * std::numbers::pi * index * (index < 512 ? 10 : 40) / 128));
         User user;
-        user.workbench.open(chain({fileStage("tone.csv", samples),
-                                   json("spectrum {'value': 'v', 'rate': 128, 'size': 128, 'overlap': 0}"),
-                                   json("spectrum_plot {'show': 'latest'}"), "spectrogram<spectrum"}));
+        user.workbench.open(
+            chain({fileStage("tone.csv", samples),
+                   test::json("spectrum {'value': 'v', 'rate': 128, 'size': 128, 'overlap': 0}"),
+                   test::json("spectrum_plot {'show': 'latest'}"), "spectrogram<spectrum"}));
         user.click("runButton");
         WAIT_UNTIL(user.workbench.results()->state == RunState::Finished &&
                    !plottedLines(user.find("view:spectrum_plot")).isEmpty());

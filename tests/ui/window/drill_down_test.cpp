@@ -37,10 +37,10 @@ class DrillDownTest : public QObject {
 
     /// A minute with ten messages a second: seven of site a, with v = 10, and three of b, with v = 20.
     void run(User& user) {
-        Pipeline pipeline =
-            chain({fmt::format(R"(file {{"path": "{}"}})", (folder_.path() / "in.jsonl").string()),
-                   json("window {'time': 'ts', 'size': '10s', 'by': ['site'], 'select': ['avg(v) as mean']}"),
-                   json("series=time_series {'value': 'mean', 'by': 'site'}")});
+        Pipeline pipeline = chain(
+            {fmt::format(R"(file {{"path": "{}"}})", (folder_.path() / "in.jsonl").string()),
+             test::json("window {'time': 'ts', 'size': '10s', 'by': ['site'], 'select': ['avg(v) as mean']}"),
+             test::json("series=time_series {'value': 'mean', 'by': 'site'}")});
         pipeline.stages.push_back({"bars", "bar", {"file"}, {{"label", "site"}, {"value", "count(*)"}}});
         pipeline.stages.push_back({"bins", "histogram", {"file"}, {{"value", "v"}}});
         pipeline.stages.push_back({"rows", "table", {"window"}});
@@ -106,8 +106,8 @@ private Q_SLOTS:
     void whatHistoryHasDroppedIsSaid() {
         User user(2'000);
         user.workbench.setHistoryLimit(100'000);
-        user.workbench.open(chain(
-            {json("kafka {'topic': 'sensors'}"), json("bars=bar {'label': 'site', 'value': 'count(*)'}")}));
+        user.workbench.open(chain({test::json("kafka {'topic': 'sensors'}"),
+                                   test::json("bars=bar {'label': 'site', 'value': 'count(*)'}")}));
         user.click("runButton");
         WAIT_UNTIL(plotOf(user, "bars") && user.workbench.results()->historyStart > 1'000);
         user.click(plotOf(user, "bars"), pixelOf(plotOf(user, "bars"), {1, 0}));

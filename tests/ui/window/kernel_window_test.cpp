@@ -23,8 +23,8 @@ class KernelWindowTest : public QObject {
         for (int row = 1; row <= 256; ++row)
             csv += std::to_string(row) + '\n';
         Pipeline pipeline =
-            chain({json("file {'path': '" + folder_.write("in.csv", csv).toStdString() + "'}"), "kernel",
-                   json("number {'value': 'max(y)'}")});
+            chain({test::json("file {'path': '" + folder_.write("in.csv", csv).toStdString() + "'}"),
+                   "kernel", test::json("number {'value': 'max(y)'}")});
         pipeline.find("kernel")->params["source"] = source;
         user.workbench.open(pipeline);
         user.click("runButton");

@@ -29,8 +29,9 @@ class ModelsWindowTest : public QObject {
     Folder folder_;
 
     void open(User& user, const std::string& csv, const std::string& stage) const {
-        user.workbench.open(chain(
-            {json("file {'path': '" + folder_.write("in.csv", csv).toStdString() + "'}"), json(stage)}));
+        user.workbench.open(
+            chain({test::json("file {'path': '" + folder_.write("in.csv", csv).toStdString() + "'}"),
+                   test::json(stage)}));
         user.click("runButton");
     }
 

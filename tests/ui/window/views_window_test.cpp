@@ -60,7 +60,7 @@ class ViewsWindowTest : public QObject {
     void run(User& user, const std::vector<std::string>& views) {
         Pipeline pipeline{.stages = {fileStage(QString::fromStdString(folder_.path() / "in.jsonl"))}};
         for (const std::string& view : views)
-            pipeline.stages.emplace_back(chain({json(view)}).stages[0]).inputs = {"in"};
+            pipeline.stages.emplace_back(chain({test::json(view)}).stages[0]).inputs = {"in"};
         user.workbench.open(pipeline);
         user.click("runButton");
         WAIT_UNTIL(user.workbench.results()->state == RunState::Finished);

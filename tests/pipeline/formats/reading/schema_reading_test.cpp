@@ -9,13 +9,14 @@
 
 using namespace millrace;
 using test::hex;
-using test::json;
 
 namespace {
 
-const std::string avro = json("{'type':'record','name':'R','fields':[{'name':'a','type':['null','string']},"
-                              "{'name':'b','type':'int'},{'name':'c','type':'float'}]}");
-const std::string proto = json("syntax='proto3'; message A{int32 a=1; int32 b=2;} message B{sint32 z=1;}");
+const std::string avro =
+    test::json("{'type':'record','name':'R','fields':[{'name':'a','type':['null','string']},"
+               "{'name':'b','type':'int'},{'name':'c','type':'float'}]}");
+const std::string proto =
+    test::json("syntax='proto3'; message A{int32 a=1; int32 b=2;} message B{sint32 z=1;}");
 
 std::vector<std::string> prepare(const RawBatch& batch) {
     std::vector<std::string> notices;
@@ -51,9 +52,9 @@ private Q_SLOTS:
         const FormatOptions options = file("r.avsc", avro);
         const auto rows =
             test::decodeRows(test::batchOf({hex("00 00 00 00 80 3f"), hex("00 00 00 00 09 00 00 00 00 80 3f"),
-                                            json("{'b':4}"), "", hex("00 00")},
+                                            test::json("{'b':4}"), "", hex("00 00")},
                                            options));
-        MILLRACE_COMPARE_ROWS(rows.json, json("{'b':0,'c':1.0}|{'b':0,'c':1.0}|{'b':4}|{}"));
+        MILLRACE_COMPARE_ROWS(rows.json, test::json("{'b':0,'c':1.0}|{'b':0,'c':1.0}|{'b':4}|{}"));
         QCOMPARE(rows.problems.listed.size(), 1);
         QVERIFY(rows.problems.listed[0].cause.ends_with("The schema is r.avsc (R)."));
     }
@@ -63,12 +64,12 @@ private Q_SLOTS:
         MILLRACE_COMPARE_ROWS(
             test::decodeRows(test::batchOf({hex("08 03"), hex("00 00 00 00 09 02 02 08 03"), ""}, options))
                 .json,
-            json("{'a':3,'b':0}|{'z':-2}|{'a':0,'b':0}"));
+            test::json("{'a':3,'b':0}|{'z':-2}|{'a':0,'b':0}"));
         QVERIFY(test::valueSummary(hex("00 00 00 00 09 01 08 03"), options).contains("indexes"));
         QVERIFY(test::valueSummary(hex("00 00 00 00 09 02 02 08"), options).endsWith("m.proto (B)."));
         options.messageType = "B";
         QCOMPARE(test::valueSummary(hex("00 00 00 00 09 00 08 03"), options).toStdString(),
-                 json("protobuf {'z':-2}"));
+                 test::json("protobuf {'z':-2}"));
         options.value = Encoding::Avro;
         QVERIFY_THROWS_EXCEPTION(std::invalid_argument, MessageFormats{options});
     }
@@ -81,7 +82,7 @@ private Q_SLOTS:
         QCOMPARE(test::valueSummary(
                      bytes, {.schema = test::sharedData("avro/messageV1/test_schema.avsc").toStdString()})
                      .toStdString(),
-                 json("avro {'id':42,'name':'Bill','tags':['dog_lover','cat_hater']}"));
+                 test::json("avro {'id':42,'name':'Bill','tags':['dog_lover','cat_hater']}"));
         QVERIFY(test::valueSummary(bytes, file("r.avsc", avro))
                     .contains("another Avro schema. Its fingerprint is 3df542a2f8e12da9"));
     }
@@ -120,7 +121,7 @@ private Q_SLOTS:
     void schemasRowKey300IsAnIntegerAndMissesAreRemembered() {
         MILLRACE_REQUIRE_PYTHON();
         test::LoopbackRegistry registry;
-        QCOMPARE(registry.add("k", "AVRO", json("'int'")), 1);
+        QCOMPARE(registry.add("k", "AVRO", test::json("'int'")), 1);
         RawBatch batch = test::batchOf({}, {}, registry.settings());
         for (const char* key : {"00 00 00 00 00 00 01 2c", "00 00 00 00 01 00 00 2c", "00 00 00 00 01 0e",
                                 "00 00 00 00 02 00 00 00"})
@@ -187,12 +188,12 @@ private Q_SLOTS:
         test::LoopbackRegistry::Writer writer{.type = type.toStdString(), .idInHeader = inHeader};
         writer.schema = type == "PROTOBUF" ? proto
                         : type == "AVRO"
-                            ? json("{'type':'record','name':'B','fields':[{'name':'z','type':'int'}]}")
-                            : json("{'title':'B','type':'object'}");
+                            ? test::json("{'type':'record','name':'B','fields':[{'name':'z','type':'int'}]}")
+                            : test::json("{'title':'B','type':'object'}");
         writer.messageType = type == "PROTOBUF" ? "B" : "";
-        const auto value = registry.serialize(writer, {json("{'z':-2}")}).front();
+        const auto value = registry.serialize(writer, {test::json("{'z':-2}")}).front();
         writer.isKey = true;
-        const auto key = registry.serialize(writer, {json("{'z':5}")}).front();
+        const auto key = registry.serialize(writer, {test::json("{'z':5}")}).front();
 
         RawBatch batch = test::batchOf({}, {}, registry.settings());
         batch.bytes.clear();
@@ -209,7 +210,7 @@ private Q_SLOTS:
         QVERIFY(reader.readValue(batch, 0).schema != nullptr);
         QCOMPARE(reader.readValue(batch, 0).schemaId.size(), inHeader ? 36 : 1);
         QCOMPARE(registry.requests("/schemas/guids/") > 0, inHeader);
-        MILLRACE_COMPARE_ROWS(test::decodeRows(batch).json, json("{'z':-2}"));
+        MILLRACE_COMPARE_ROWS(test::decodeRows(batch).json, test::json("{'z':-2}"));
     }
 
     void debeziumEventsInAvroAndProtobuf() {
@@ -217,26 +218,28 @@ private Q_SLOTS:
         test::LoopbackRegistry registry;
         const std::vector<test::LoopbackRegistry::Writer> writers{
             {"AVRO",
-             json("{'type':'record','name':'Envelope','fields':[{'name':'before','type':['null',"
-                  "{'type':'record','name':'Value','fields':[{'name':'id','type':'int'}]}]},"
-                  "{'name':'after','type':['null','Value'],'default':null},{'name':'op','type':'string'}]}")},
+             test::json(
+                 "{'type':'record','name':'Envelope','fields':[{'name':'before','type':['null',"
+                 "{'type':'record','name':'Value','fields':[{'name':'id','type':'int'}]}]},"
+                 "{'name':'after','type':['null','Value'],'default':null},{'name':'op','type':'string'}]}")},
             {"PROTOBUF",
-             json("syntax='proto3'; message Envelope{message Value{int32 id=1;} "
-                  "Value before=1; Value after=2; string op=3;}"),
+             test::json("syntax='proto3'; message Envelope{message Value{int32 id=1;} "
+                        "Value before=1; Value after=2; string op=3;}"),
              "Envelope"}};
         for (const auto& writer : writers) {
-            const auto written = registry.serialize(writer, {json("{'before':{'id':1},'op':'d'}")});
+            const auto written = registry.serialize(writer, {test::json("{'before':{'id':1},'op':'d'}")});
             const RawBatch batch = test::batchOf({written[0].bytes, std::nullopt}, {}, registry.settings());
             prepare(batch);
             QCOMPARE(MessageReader().readValue(batch, 0).envelope, Envelope::Debezium);
-            MILLRACE_COMPARE_ROWS(test::decodeRows(batch).json, json("{'id':1,'before.id':1,'op':'d'}|{}"));
+            MILLRACE_COMPARE_ROWS(test::decodeRows(batch).json,
+                                  test::json("{'id':1,'before.id':1,'op':'d'}|{}"));
         }
     }
 
     void anOutageHoldsABatchBackAndSaysSo() {
         MILLRACE_REQUIRE_PYTHON();
         test::LoopbackRegistry registry;
-        registry.add("v", "AVRO", json("'int'"));
+        registry.add("v", "AVRO", test::json("'int'"));
         registry.setOutage(test::LoopbackRegistry::Outage::Unavailable);
         const auto source =
             withFormats(std::make_unique<TwoMessages>(),

@@ -347,7 +347,7 @@ bool Run::started() const {
 }
 
 int64_t Run::traffic() const {
-    int64_t rows = 0;
+    int64_t rows = history_.end();
     for (const PlannedStage& stage : graph_.plan().stages)
         rows += stage.plan ? graph_.traffic(stage.spec.id) : 0;
     return rows;

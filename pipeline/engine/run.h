@@ -64,7 +64,7 @@ public:
     bool started() const;
     bool finished() const;
     bool live() const;
-    /// The rows that have passed on all wires.
+    /// The messages that have come, and the rows that have passed on all wires.
     int64_t traffic() const;
     /// Whether messages have come since the last refresh, and every source has just been at its end.
     bool hasFreshMessages() const;

@@ -1,4 +1,5 @@
 #include "kernels/out_of_memory.h"
+#include "kernels/selftest/json_inputs.h"
 #include "kernels/selftest/trial.h"
 #include "tests/kernels/simulator_control.h"
 #include "tests/support/test.h"
@@ -81,6 +82,37 @@ private Q_SLOTS:
         QVERIFY(errorOf([&] {
                     device->repeat(device->upload(numberedRows(0)), 1000);
                 }).startsWith("recoverable"));
+    }
+
+    // History limits the columns that it keeps by the sizes of their buffers.
+    void decodedColumnsHoldNoMoreThanTheyShow() {
+        const auto device = loadModule("sim").open({.pooled = false});
+        selftest::JsonMessages messages;
+        for (int row = 0; row < 320; ++row)
+            messages.add("{\"on\":true,\"s\":\"a\"}");
+        const Table table =
+            messages.decode(*device, selftest::flatLayout({{"on", Type::Bool}, {"s", Type::String}}));
+        QCOMPARE(device->memoryInUse(), 320 + 320 + 321 * sizeof(int32_t));
+    }
+
+    void aReferredMessageCostsNoSecondWait() {
+        const auto device = loadModule("sim").open({});
+        selftest::JsonMessages messages;
+        messages.add("{\"s\":\"a\"}");
+        messages.add("broken");
+        const json::Layout layout = selftest::flatLayout({{"s", Type::String}});
+        const auto onHost = [](std::span<const int32_t>) {
+            json::HostRows rest{{1, {{"s", Type::String}}}, {2, 0}};
+            rest.table.columns[0].appendText("from the host");
+            return rest;
+        };
+        // A block of the pool that is used again is waited for, so this is counted with enough of them.
+        for (int round = 0; round < 4; ++round)
+            device->download(messages.decode(*device, layout, 0, onHost));
+        const uint64_t before = simulator().hostCalls().waits;
+        const Table table = messages.decode(*device, layout, 0, onHost);
+        QCOMPARE(simulator().hostCalls().waits - before, 1);
+        QCOMPARE(device->download(table).columns[0].bytes, "from the hosta");
     }
 
     void theDriverKeepsRoomToLoadKernels() {

@@ -83,7 +83,7 @@ def main() -> None:
     duckdb.execute("set enable_progress_bar = false")
     subprocess.run([BROKER, "start", FOLDER / "kafka"], check=True, stdout=subprocess.DEVNULL)
     with ExitStack() as cleanup:
-        cleanup.callback(subprocess.run, [BROKER, "stop", FOLDER / "kafka"], check=True)
+        cleanup.callback(lambda: subprocess.run([BROKER, "stop", FOLDER / "kafka"], check=True))
         cleanup.enter_context(window.display())
         address = FOLDER / "kafka/address"
         brokers = address.read_text().strip() if address.exists() else sys.exit(1)

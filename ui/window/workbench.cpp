@@ -36,6 +36,12 @@ size_t savedHistoryLimit() {
     return saved > 0 ? static_cast<size_t>(saved) : defaultHistoryBytes;
 }
 
+/// On a machine with few cores, drawing would take a tenth of them from a run that has much to read.
+bool hasBacklog(const Snapshot& snapshot) {
+    return snapshot.state == RunState::Running && !snapshot.metrics.empty() &&
+           snapshot.metrics.back().lag > largeBacklog;
+}
+
 int64_t threadCpuMillis() {
     timespec time{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
@@ -314,7 +320,7 @@ void Workbench::expectNews() {
 void Workbench::followCurves() {
     const auto latest = engine_->snapshot();
     if (latest->state != RunState::Running || results_->state != RunState::Running || latest->replaying ||
-        latest->revision != results_->revision || latest->shownPlace == curvesPlace_ ||
+        latest->revision != results_->revision || latest->shownPlace == curvesPlace_ || hasBacklog(*latest) ||
         sinceCurves_.elapsed() < curvesShare * (threadCpuMillis() - workAtCurves_))
         return;
     curvesPlace_ = latest->shownPlace;
@@ -323,11 +329,9 @@ void Workbench::followCurves() {
     Q_EMIT curvesChanged(*latest);
 }
 
-/// On a machine with few cores, drawing would take a tenth of them from a run that has much to read.
 bool Workbench::yieldsToBacklog(const Snapshot& latest) const {
-    return latest.state == RunState::Running && snapshot_->state == RunState::Running &&
-           latest.revision == snapshot_->revision && !latest.metrics.empty() &&
-           latest.metrics.back().lag > largeBacklog && !sinceSnapshot_.hasExpired(backlogMillis);
+    return hasBacklog(latest) && snapshot_->state == RunState::Running &&
+           latest.revision == snapshot_->revision && !sinceSnapshot_.hasExpired(backlogMillis);
 }
 
 void Workbench::poll() {

@@ -105,7 +105,10 @@ std::vector<Extent> measure(const Context& context, std::span<const Table> table
 }
 
 Table concat(const Context& context, std::span<const Table> tables) {
-    const std::vector<Extent> extents = measure(context, tables);
+    return concat(context, tables, measure(context, tables));
+}
+
+Table concat(const Context& context, std::span<const Table> tables, const std::vector<Extent>& extents) {
     size_t rows = 0;
     for (const Extent& extent : extents)
         rows += extent.rows;

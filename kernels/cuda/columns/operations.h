@@ -36,6 +36,9 @@ struct Extent {
 /// Waits once, and only if the host does not know.
 std::vector<Extent> measure(const Context& context, std::span<const Table> tables);
 
+/// Does not wait.
+Table concat(const Context& context, std::span<const Table> tables, const std::vector<Extent>& extents);
+
 /// Returns `size`, or throws DeviceError if it is too great for int32 offsets. `unit` is plural.
 int32_t checkedSize(size_t size, const char* unit);
 

@@ -31,22 +31,19 @@ struct Messages {
 /// What the scan writes. Each part has a place for every thread or warp, also for those past the last
 /// message.
 struct Cells {
-    uint64_t* words;      ///< By column, then row. A Bool column uses a byte for each.
-    uint32_t* referred;   ///< A bit for each row.
-    uint32_t* validity;   ///< By column, then warp.
-    WarpTotals textBytes; ///< A layer for each column.
+    uint64_t* words[json::Layout::mostColumns]; ///< By column, then row. A Bool column has a byte for each.
+    uint32_t* referred;                         ///< A bit for each row.
+    uint32_t* validity;                         ///< By column, then warp.
+    WarpTotals textBytes;                       ///< A layer for each column.
     uint32_t columns;
     uint64_t bools; ///< A bit for each column of that type.
     uint64_t texts;
 
-    __host__ __device__ uint64_t* wordsOf(uint32_t column) const {
-        return words + size_t{column} * textBytes.warps * warpThreads;
-    }
     __device__ void store(uint32_t column, bool isBool, uint64_t bits) const {
         if (isBool)
-            reinterpret_cast<uint8_t*>(wordsOf(column))[threadIndex()] = static_cast<uint8_t>(bits);
+            reinterpret_cast<uint8_t*>(words[column])[threadIndex()] = static_cast<uint8_t>(bits);
         else
-            wordsOf(column)[threadIndex()] = bits;
+            words[column][threadIndex()] = bits;
     }
 };
 
@@ -89,7 +86,7 @@ __global__ void scanMessages(Messages messages, json::LayoutView layout, uint32_
         if (laneIndex() == 0)
             cells.validity[column * gridDim.x + blockIdx.x] = bits;
         const bool isText = (cells.texts >> column & 1) != 0;
-        cells.textBytes.note(column, isText ? json::TextCell{cells.wordsOf(column)[row]}.size() : 0);
+        cells.textBytes.note(column, isText ? json::TextCell{cells.words[column][row]}.size() : 0);
     }
 }
 
@@ -98,7 +95,7 @@ __global__ void packTexts(Messages messages, Cells cells, TextColumns to) {
     const uint32_t column = to.columns[blockIdx.y];
     char* values = to.values[blockIdx.y];
     int32_t* offsets = to.offsets[blockIdx.y];
-    const json::TextCell cell{cells.wordsOf(column)[row]};
+    const json::TextCell cell{cells.words[column][row]};
     const int32_t place = cells.textBytes.sumBefore(column, cell.size());
     if (row < messages.count)
         offsets[row] = place;
@@ -121,8 +118,10 @@ public:
     Decoding(const Context& context, const json::Job& job)
         : context_(context), job_(job), fields_(job.layout.columns()),
           warps_(WarpTotals::warpsFor(job.messages())),
-          words_(context.allocateAhead(fields_.size() * warps_ * warpThreads * sizeof(uint64_t))),
-          summary_(context.allocateAhead((1 + 2 * fields_.size()) * warps_ * sizeof(uint32_t))) {}
+          summary_(context.allocateAhead((1 + 2 * fields_.size()) * warps_ * sizeof(uint32_t))) {
+        for (const Field& field : fields_)
+            words_.push_back(context.allocateAhead(size_t{warps_} * warpThreads * valueBytes(field.type)));
+    }
 
     Table run() {
         scan();
@@ -142,12 +141,13 @@ private:
     /// With the summary on the device, or with the host's copy.
     Cells cellsIn(const Buffer& summary) const {
         auto* referred = summary.as<uint32_t>();
-        Cells cells{words_.as<uint64_t>(),
+        Cells cells{{},
                     referred,
                     referred + warps_,
                     {summary.as<int32_t>() + (1 + fields_.size()) * warps_, warps_},
                     static_cast<uint32_t>(fields_.size())};
         for (size_t index = 0; index < fields_.size(); ++index) {
+            cells.words[index] = words_[index].as<uint64_t>();
             cells.bools |= uint64_t{fields_[index].type == Type::Bool} << index;
             cells.texts |= uint64_t{fields_[index].type == Type::String} << index;
         }
@@ -204,7 +204,7 @@ private:
                 column.validity =
                     partOf(summary_, cells.validity + size_t{index} * warps_, warps_ * sizeof(uint32_t));
             if (column.type != Type::String) {
-                column.values = partOf(words_, cells.wordsOf(index), rows * valueBytes(column.type));
+                column.values = partOf(words_[index], cells.words[index], rows * valueBytes(column.type));
                 continue;
             }
             column.values = context_.allocateAhead(textBytes);
@@ -222,7 +222,15 @@ private:
     }
 
     Table merged(const Table& scanned, const json::HostRows& rest) const {
-        const Table both = concat(context_, std::array{scanned, upload(context_, rest.table)});
+        const std::array tables{scanned, upload(context_, rest.table)};
+        // Their buffers are just as large as what they hold, so there is no need to wait and measure.
+        std::vector<Extent> extents;
+        for (const Table& table : tables) {
+            Extent& extent = extents.emplace_back(Extent{table.rows.capacity});
+            for (const Column& column : table.columns)
+                extent.valueBytes.push_back(column.values.bytes());
+        }
+        const Table both = concat(context_, tables, extents);
         return take(context_, both,
                     {{static_cast<int32_t>(rest.order.size())},
                      context_.upload(rest.order.data(), rest.order.size()),
@@ -234,7 +242,7 @@ private:
     const json::Job& job_;
     const std::vector<Field>& fields_;
     uint32_t warps_;
-    Buffer words_;
+    std::vector<Buffer> words_;
     Buffer summary_; ///< The other parts of Cells.
     std::vector<Buffer> input_;
 };

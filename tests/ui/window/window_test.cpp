@@ -109,6 +109,26 @@ private Q_SLOTS:
         WAIT_UNTIL(user.status() == "Ready" && user.find("view:means") == nullptr);
     }
 
+    void curvesMoveBetweenFiguresAndNeverBack() {
+        User user(2'000);
+        const QObject listening;
+        int64_t shown = 0;
+        int ahead = 0;
+        bool wentBack = false;
+        const auto note = [&](const Snapshot& snapshot) {
+            wentBack = std::exchange(shown, snapshot.shownPlace) > snapshot.shownPlace || wentBack;
+        };
+        connect(&user.workbench, &Workbench::resultsChanged, &listening,
+                [&] { note(*user.workbench.results()); });
+        connect(&user.workbench, &Workbench::curvesChanged, &listening, [&](const Snapshot& snapshot) {
+            note(snapshot);
+            ahead += snapshot.shownPlace > user.workbench.results()->shownPlace ? 1 : 0;
+        });
+        user.click("example:sensors");
+        WAIT_UNTIL(ahead >= 5 && pointsDrawn(user) > 1);
+        QVERIFY(!wentBack);
+    }
+
     void everyExampleFillsItsViews() {
         QVERIFY(exampleNames().size() >= 2);
         User user(2'000);

@@ -154,6 +154,14 @@ const rd_kafka_message_t* Fetcher::next() {
 }
 
 const rd_kafka_message_t* Fetcher::nextByTime() {
+    // Records come in runs, so the partition that gave the last is often still the oldest.
+    if (headless_.size() == 1) {
+        const int32_t partition = headless_.back();
+        const Cursor& cursor = cursors_[partition];
+        if (advance(*cursor.inbox, [&] { return cursor.finished; }) &&
+            (heads_.empty() || Head(timeOf(cursor.inbox->front()), partition) < heads_.top()))
+            return handOut(*cursor.inbox);
+    }
     for (;;) {
         // Nothing may be handed out while a partition could still bring an older record.
         for (; !headless_.empty(); headless_.pop_back()) {

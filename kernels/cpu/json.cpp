@@ -5,6 +5,7 @@
 #include "kernels/cpu/transfer.h"
 #include "kernels/json/job.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -59,6 +60,12 @@ void markNulls(Column& column, size_t index, std::span<const uint64_t> present, 
     column.validity = memory.adopt(std::move(validity));
 }
 
+void narrowToBytes(Column& column, size_t rows, const Memory& memory) {
+    const Buffer words = column.values;
+    column.values = memory.allocate(rows);
+    std::copy_n(words.as<const uint64_t>(), rows, column.values.as<uint8_t>());
+}
+
 void packTexts(Column& column, const json::Job& job, const Memory& memory) {
     const Buffer words = column.values;
     const std::span cells(words.as<const json::TextCell>(), job.messages());
@@ -99,8 +106,8 @@ Table decodeJson(const json::Job& job, const Memory& memory) {
         Column& column = table.columns[index];
         if ((everywhere >> index & 1) == 0)
             markNulls(column, index, present, memory);
-        if (const auto* words = column.values.as<const uint64_t>(); column.type == Type::Bool)
-            column.values = memory.adopt(std::vector<uint8_t>(words, words + job.messages()));
+        if (column.type == Type::Bool)
+            narrowToBytes(column, present.size(), memory);
         else if (column.type == Type::String)
             packTexts(column, job, memory);
     }

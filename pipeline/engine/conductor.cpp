@@ -80,6 +80,12 @@ std::shared_ptr<const Capture> Conductor::capture() const {
     return taken;
 }
 
+std::optional<Checkpoint> Conductor::checkpoint(std::span<const std::string> columns) {
+    std::optional<Checkpoint> point;
+    guard([&] { point = run_ ? run_->checkpoint(columns) : std::nullopt; });
+    return point;
+}
+
 void Conductor::start(std::stop_token stopping) {
     stopping_ = std::move(stopping);
     endRun();
@@ -294,6 +300,7 @@ std::chrono::microseconds Conductor::work() {
         }
         if (run_->reading() && now >= nextSample_) {
             run_->sampleMeters();
+            run_->noteStalledSinks();
             nextSample_ = std::max(nextSample_ + RunMeter::microsBetweenSamples,
                                    now + RunMeter::microsBetweenSamples / 2);
             news = news || !quiet();

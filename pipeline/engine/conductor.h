@@ -19,6 +19,8 @@ public:
     void reset();
     void setCapture(std::shared_ptr<const Capture> capture);
     std::shared_ptr<const Capture> capture() const;
+    /// As in Run.
+    std::optional<Checkpoint> checkpoint(std::span<const std::string> columns);
     /// `stopping` is set ahead of the request that ends this run.
     void start(std::stop_token stopping);
     void setPaused(bool paused);

@@ -53,6 +53,7 @@ public:
 
     Device& device() const { return *device_; }
     const Plan& plan() const { return plan_; }
+    StageState& state(const std::string& id) { return *running_.at(id).state; }
     /// All but the rates. May wait for the device.
     StageStatus status(const PlannedStage& stage);
     /// The rows that have gone out of a stage, or into one without an output, since it went live.

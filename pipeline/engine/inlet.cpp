@@ -35,4 +35,23 @@ std::string Inlet::note() const {
     return fmt::format("{} · {} {}", state, formatCount(problems), problems == 1 ? "problem" : "problems");
 }
 
+std::string Inlet::trouble() const {
+    // Even a quiet source sends ten batches a second.
+    constexpr int64_t microsOfSilence = 500'000;
+    if (!reader || finished || !hasLag)
+        return {};
+    if (!lastWord.empty() && steadyMicros() > heardAt + microsOfSilence)
+        return lastWord;
+    const auto offline = std::ranges::count_if(
+        partitions, [](const PartitionProgress& at) { return at.end < 0 && !at.finished; });
+    if (offline == 0)
+        return {};
+    return fmt::format("{} of {} {} offline. Reading goes on from the same offset once the cluster is back.",
+                       offline == std::ssize(partitions)
+                           ? "Every partition"
+                           : fmt::format("{} of the {} partitions", offline, partitions.size()),
+                       feed->spec.text("topic"),
+                       offline == 1 || offline == std::ssize(partitions) ? "is" : "are");
+}
+
 } // namespace millrace

@@ -21,6 +21,8 @@ struct Inlet {
     double decodeSeconds = 0; ///< In all.
     RateMeter waiting;
     std::vector<PartitionProgress> partitions;
+    std::string lastWord; ///< The notice of the latest batch, if that had nothing else.
+    int64_t heardAt = 0;
     int64_t nextSurveyAt = 0;
     std::unique_ptr<SourceReader> reader;
 
@@ -29,6 +31,8 @@ struct Inlet {
     /// From 0 to 1, if it is bounded and its size is known.
     std::optional<double> progress() const;
     std::string note() const;
+    /// What it is waiting for, as a sentence, or nothing.
+    std::string trouble() const;
 };
 
 } // namespace millrace

@@ -17,6 +17,8 @@ namespace {
 /// Only the fields in use are decoded, so a few messages are looked at now and then for the others.
 constexpr int64_t microsBetweenSurveys = 500'000;
 constexpr int32_t resurveyedMessages = 20;
+/// At a stop. What is left then counts as not read.
+constexpr int64_t microsToTakeInRest = 400'000;
 
 /// In a replay, drops the problems of fields whose problems in this batch were counted before.
 void keepUncounted(Problems& problems, const std::set<std::string>& counted) {
@@ -32,7 +34,8 @@ void keepUncounted(Problems& problems, const std::set<std::string>& counted) {
 Run::Run(std::shared_ptr<Device> device, EngineOptions options, std::filesystem::path folder,
          Doorbell& doorbell, std::stop_token stopping)
     : device_(std::move(device)), options_(std::move(options)), folder_(std::move(folder)),
-      doorbell_(doorbell), graph_(device_, folder_, learning(), {options_.connect, std::move(stopping)}),
+      doorbell_(doorbell), askedToStop_(std::move(stopping)),
+      graph_(device_, folder_, learning(), {options_.connect, askedToStop_}),
       // With no window, history serves only to recover from a GPU's lack of memory.
       history_(options_.headless && device_->info().kind == "cpu" ? 0 : options_.historyBytes),
       pool_(device_, doorbell), sequencer_(pool_, doorbell) {
@@ -73,17 +76,20 @@ bool Run::step() {
             "The device has too little memory to look into history beside the running stages.");
         worked = true;
     }
-    if (const auto arrival = reading_ && !current_ ? sequencer_.pop() : std::nullopt) {
+    const bool admits = reading_ && !current_ && (stopping_ || !waitsForSinks(false));
+    if (const auto arrival = admits ? sequencer_.pop() : std::nullopt) {
         admit(*arrival);
         worked = true;
     }
-    if (current_)
+    if (current_) {
         finishCurrent();
-    if (unreconciled_) {
+        worked = true;
+    }
+    if (unreconciled_ && !current_) {
         reconcile();
         worked = true;
     }
-    if (reading_ && finished())
+    if (reading_ && finished() && !waitsForSinks(true))
         endReading();
     return worked || (!reading_ && unreconciled_);
 }
@@ -131,12 +137,16 @@ void Run::finishCurrent() {
     const FedBatch batch = current_->job->batch;
     const RawBatch& raw = *batch.raw;
     pass(graph_, *current_->job, current_->row, raw.size());
+    if (current_->row < raw.size())
+        return;
     current_.reset();
 
     Inlet& inlet = inlets_.at(batch.feed->spec.id);
     inlet.messages += raw.size();
     inlet.partitions = raw.partitions;
     inlet.finished = raw.finished;
+    inlet.lastWord = raw.size() == 0 && !raw.notices.empty() ? raw.notices.back() : "";
+    inlet.heardAt = steadyMicros();
     inlet.catchUp.take(raw.partitions);
     meter_.addBatch(raw.size(), raw.offsets.back(), options_.clock() - raw.receivedAt);
     history_.add(batch);
@@ -171,7 +181,8 @@ Decoded Run::decode(DecodeJob& job, int32_t row, int32_t end) {
     return decoded;
 }
 
-/// Feeds the messages from `row` up to `end`, and moves `row` on as each piece is through.
+/// Feeds the messages from `row` up to `end`, and moves `row` on as each piece is through. A stop
+/// need not wait for more than one piece.
 void Run::pass(Graph& graph, DecodeJob& job, int32_t& row, int32_t end) {
     const bool live = &graph == &graph_;
     const RawBatch& raw = *job.batch.raw;
@@ -213,7 +224,7 @@ void Run::pass(Graph& graph, DecodeJob& job, int32_t& row, int32_t end) {
             job.batch.counted->insert(field);
         inlet.problems += journal_.addProblems(source, std::move(decoded.problems));
         applyChanges(inlet, decoded, raw);
-    } while (row < end);
+    } while (row < end && !(live && askedToStop_.stop_requested()));
 }
 
 void Run::applyChanges(Inlet& inlet, const Decoded& decoded, const RawBatch& raw) {
@@ -292,10 +303,18 @@ void Run::stop() {
             inlet.reader->stop();
     for (auto& [id, inlet] : inlets_)
         inlet.reader.reset();
+    stopping_ = true;
     try {
-        while (reading_ && (rebuilding_ || current_ || !sequencer_.empty()))
+        const int64_t deadline = steadyMicros() + microsToTakeInRest;
+        while (reading_ && (rebuilding_ || current_ || !sequencer_.empty()) && steadyMicros() < deadline)
             if (!step())
-                doorbell_.wait(std::chrono::milliseconds(100));
+                doorbell_.wait(std::chrono::milliseconds(20));
+        if (rebuilding_)
+            abandon();
+        if (const auto cut = std::exchange(current_, std::nullopt)) {
+            meter_.addBatch(cut->row, cut->job->batch.raw->offsets[cut->row], 0);
+            abandoned_ = true;
+        }
         if (reading_)
             endReading();
     } catch (const DeviceError& error) {
@@ -317,6 +336,7 @@ void Run::endReading() {
 }
 
 void Run::abandon() noexcept {
+    abandoned_ = true;
     reading_ = false;
     rebuilding_ = unreconciled_ = false;
     replay_.reset();

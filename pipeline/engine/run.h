@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/capture/capture.h"
+#include "pipeline/engine/checkpoint.h"
 #include "pipeline/engine/inlet.h"
 #include "pipeline/engine/journal.h"
 #include "pipeline/engine/meters.h"
@@ -23,7 +24,7 @@ public:
     void play(const Pipeline& document, const Capture& capture);
     Capture capture(const Pipeline& document) const;
     void edit(const Pipeline& document);
-    /// Takes in what was already read, and closes the sinks.
+    /// Takes in what was already read, as far as that is quick, and closes the sinks.
     void stop();
     /// After a failure: stops reading, and closes the sinks as far as that can be done.
     void abandon() noexcept;
@@ -59,6 +60,10 @@ public:
     /// Has snapshots built and views drawn.
     void refresh();
     void sampleMeters();
+    /// Gives notice of those that have begun or ceased to wait.
+    void noteStalledSinks();
+    /// With these columns of the open groups. Nothing while the stages' state stands for no one place.
+    std::optional<Checkpoint> checkpoint(std::span<const std::string> columns);
 
     bool reading() const { return reading_; }
     bool started() const;
@@ -94,6 +99,7 @@ private:
     /// A replay must outrun the live stream, or it would never catch up.
     static constexpr int replayedForEachLive = 8;
 
+    bool waitsForSinks(bool closedToo);
     bool stepReplay();
     bool stepRewind();
     RunAccess makeAccess();
@@ -127,6 +133,7 @@ private:
     EngineOptions options_;
     std::filesystem::path folder_;
     Doorbell& doorbell_;
+    std::stop_token askedToStop_; ///< Set ahead of the call to stop().
     Pipeline document_;
     Schemas schemas_;
     uint64_t schemaVersion_ = 0;
@@ -134,6 +141,8 @@ private:
     bool reading_ = true;
     bool unreconciled_ = false;
     bool resendSnapshots_ = false;
+    bool stopping_ = false;
+    bool abandoned_ = false; ///< It has ended in the middle of a batch.
     bool halted_ = false;
     bool rebuilding_ = false; ///< The replay is of every stage, and the live ones wait for it.
     int32_t mostRows_ = std::numeric_limits<int32_t>::max();
@@ -147,6 +156,7 @@ private:
     RunMeter meter_;
     std::map<std::string, StageMeter> stageMeters_;
     std::map<std::string, StageStatus> statuses_;
+    std::set<std::string> stalledSinks_;
     Decoder decoder_;
     DecodePool pool_;
     Sequencer sequencer_;

@@ -61,6 +61,10 @@ void Run::describe(Snapshot& snapshot) {
         status.load = flowing ? std::clamp(meter.busy.rate(loadSeconds), 0.0, 1.0) : 0;
         if (const auto inlet = inlets_.find(stage.spec.id); inlet != inlets_.end()) {
             status.note = inlet->second.note();
+            // With no window, the notices have said it.
+            if (std::string trouble = inlet->second.trouble(); !trouble.empty() && !options_.headless)
+                status.diagnostics.push_back(
+                    {Diagnostic::Severity::Warning, stage.spec.id, std::move(trouble)});
             if (const auto schema = schemas_.find(stage.spec.id); schema != schemas_.end())
                 status.schema = schema->second;
             status.heldBack = flowing ? std::clamp(inlet->second.waiting.rate(loadSeconds), 0.0, 1.0) : 0;

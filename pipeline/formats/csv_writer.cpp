@@ -75,10 +75,10 @@ void appendCell(std::string& text, const HostColumn& column, int32_t row, bool f
 
 class CsvWriter final : public RowWriter {
 public:
-    CsvWriter(const fs::path& path, bool holdBack, bool forSpreadsheet)
-        : path_(path), forSpreadsheet_(forSpreadsheet), stream_(isStream(path)),
+    CsvWriter(const fs::path& path, bool holdBack, bool forSpreadsheet, const Patience& patience)
+        : path_(path), patience_(patience), forSpreadsheet_(forSpreadsheet), stream_(isStream(path)),
           heldBack_(stream_ && holdBack),
-          file_(heldBack_ ? makeDraft(fs::temp_directory_path() / "millrace") : path) {}
+          file_(heldBack_ ? makeDraft(fs::temp_directory_path() / "millrace") : path, patience) {}
 
     ~CsvWriter() override {
         std::error_code ignored;
@@ -122,7 +122,7 @@ public:
             file_.write(header());
         file_.close();
         if (heldBack_) {
-            copyPadded(OutputFile(path_));
+            copyPadded(OutputFile(path_, patience_));
         } else if (headerColumns_.value_or(names_.size()) != names_.size()) {
             const fs::path target = fs::canonical(path_);
             const fs::path draft = makeDraft(target);
@@ -184,6 +184,7 @@ private:
     }
 
     fs::path path_;
+    Patience patience_;
     bool forSpreadsheet_;
     bool stream_;
     bool heldBack_;
@@ -196,8 +197,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<RowWriter> makeCsvWriter(const fs::path& path, bool holdBack, bool forSpreadsheet) {
-    return std::make_unique<CsvWriter>(path, holdBack, forSpreadsheet);
+std::unique_ptr<RowWriter> makeCsvWriter(const fs::path& path, bool holdBack, bool forSpreadsheet,
+                                         const Patience& patience) {
+    return std::make_unique<CsvWriter>(path, holdBack, forSpreadsheet, patience);
 }
 
 } // namespace millrace

@@ -32,7 +32,8 @@ void appendJson(std::string& text, const HostColumn& column, int32_t row) {
 
 class JsonLinesWriter final : public RowWriter {
 public:
-    explicit JsonLinesWriter(const std::filesystem::path& path) : file_(path) {}
+    JsonLinesWriter(const std::filesystem::path& path, const Patience& patience, OutputFile::Mode mode)
+        : mode_(mode), file_(path, patience, mode) {}
 
     void write(const HostTable& table) override {
         const JsonRows rows(table.columns);
@@ -44,9 +45,16 @@ public:
         file_.write(text_);
     }
 
-    void close() override { file_.close(); }
+    void deliver() override { file_.sync(); }
+    void close() override {
+        // A file that is added to may be all that is left of offsets that are about to be committed.
+        if (mode_ == OutputFile::Mode::AppendLines)
+            file_.sync();
+        file_.close();
+    }
 
 private:
+    OutputFile::Mode mode_;
     OutputFile file_;
     std::string text_;
 };
@@ -96,8 +104,9 @@ void appendJsonString(std::string& text, std::string_view value) {
     text.append(value, plain) += '"';
 }
 
-std::unique_ptr<RowWriter> makeJsonLinesWriter(const std::filesystem::path& path) {
-    return std::make_unique<JsonLinesWriter>(path);
+std::unique_ptr<RowWriter> makeJsonLinesWriter(const std::filesystem::path& path, const Patience& patience,
+                                               OutputFile::Mode mode) {
+    return std::make_unique<JsonLinesWriter>(path, patience, mode);
 }
 
 } // namespace millrace

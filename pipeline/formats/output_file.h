@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstdio>
+#include "pipeline/formats/patience.h"
+
 #include <filesystem>
-#include <memory>
 #include <string_view>
 
 namespace millrace {
@@ -10,20 +10,40 @@ namespace millrace {
 /// A file, or standard output for `-`. Every failure throws an exception that names the file and the cause.
 class OutputFile {
 public:
-    /// Creates or empties it.
-    explicit OutputFile(std::filesystem::path path);
+    enum class Mode : uint8_t {
+        Replace,
+        AppendLines, ///< If the file's last line was cut short, what is written starts on a new one.
+    };
 
-    /// Hands the text to the system at once, so that a reader of a live run sees whole rows.
+    /// A named pipe is waited for until it has a reader.
+    explicit OutputFile(std::filesystem::path path, Patience patience = {}, Mode mode = Mode::Replace);
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+    ~OutputFile();
+
+    /// Hands the text to the system at once, so that a reader of a live run sees whole rows. If that fails,
+    /// a file keeps none of it.
     void write(std::string_view text);
+    /// Waits until the disk has all that was written.
+    void sync();
     void close();
 
     const std::filesystem::path& path() const { return path_; }
 
 private:
-    [[noreturn]] void fail() const;
+    void open(Mode mode);
+    void writeToFile(std::string_view text);
+    void writeToStream(std::string_view text);
+    void takeBack(size_t bytes) const;
+    /// Throws once the patience is at its end.
+    void endure(const std::string& cause);
+    std::string name() const;
+    [[noreturn]] void fail(int error) const;
 
     std::filesystem::path path_;
-    std::unique_ptr<FILE, int (*)(FILE*)> file_;
+    Patience patience_;
+    int descriptor_ = -1;
+    bool regular_ = false;
 };
 
 /// Makes an empty file whose name starts with `stem`.

@@ -47,8 +47,9 @@ struct Seen {
 
 class ParquetWriter final : public RowWriter {
 public:
-    explicit ParquetWriter(const std::filesystem::path& path)
-        : file_(path), stem_(isStream(path) ? std::filesystem::temp_directory_path() / "millrace" : path) {}
+    ParquetWriter(const std::filesystem::path& path, const Patience& patience)
+        : file_(path, patience),
+          stem_(isStream(path) ? std::filesystem::temp_directory_path() / "millrace" : path) {}
 
     void write(const HostTable& table) override {
         for (const HostColumn& column : table.columns) {
@@ -138,8 +139,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<RowWriter> makeParquetWriter(const std::filesystem::path& path) {
-    return std::make_unique<ParquetWriter>(path);
+std::unique_ptr<RowWriter> makeParquetWriter(const std::filesystem::path& path, const Patience& patience) {
+    return std::make_unique<ParquetWriter>(path, patience);
 }
 
 } // namespace millrace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/host_table.h"
+#include "pipeline/formats/output_file.h"
 
 #include <filesystem>
 #include <memory>
@@ -16,6 +17,8 @@ public:
 
     virtual void write(const HostTable& table) = 0;
     virtual void close() = 0;
+    /// Waits until what was written would outlast this process. Only JSON lines and topics can promise that.
+    virtual void deliver() { throw std::logic_error("This writer's rows are not safe until it is closed."); }
     /// For a writer whose rows arrive later: how many have, as of the last poll(), which throws if one
     /// cannot.
     virtual void poll() {}
@@ -24,18 +27,21 @@ public:
     virtual std::string warning() const { return {}; }
 };
 
-std::unique_ptr<RowWriter> makeJsonLinesWriter(const std::filesystem::path& path);
+std::unique_ptr<RowWriter> makeJsonLinesWriter(const std::filesystem::path& path,
+                                               const Patience& patience = {},
+                                               OutputFile::Mode mode = OutputFile::Mode::Replace);
 
 /// A column that appears after the header was written is added to a file when it is closed. A stream cannot
 /// be rewritten: with `holdBack`, it gets everything at the end; without, such a column is left out.
 /// With `forSpreadsheet`, text that would be taken for a formula gets an apostrophe in front, and the file
 /// starts with the byte order mark that Excel tells UTF-8 by.
 std::unique_ptr<RowWriter> makeCsvWriter(const std::filesystem::path& path, bool holdBack,
-                                         bool forSpreadsheet = false);
+                                         bool forSpreadsheet = false, const Patience& patience = {});
 
 /// The file has its content once it is closed. A column whose type changes gets a type that holds all of its
 /// values exactly: float64 for integers and floats where that is so, and text otherwise.
-std::unique_ptr<RowWriter> makeParquetWriter(const std::filesystem::path& path);
+std::unique_ptr<RowWriter> makeParquetWriter(const std::filesystem::path& path,
+                                             const Patience& patience = {});
 
 /// Writes the rows of one table as JSON objects.
 class JsonRows {

@@ -16,6 +16,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 constexpr int formatVersion = 1;
 constexpr int maxNesting = 64;
+constexpr size_t maxStages = 1'000;
 constexpr size_t maxFileBytes = 16 << 20;
 
 Json parseJson(std::string_view text) {
@@ -151,10 +152,14 @@ Pipeline parsePipeline(std::string_view text) {
     if (!json["millrace"].is_number())
         throw PipelineError(R"("millrace" must be the number of the format version, as in "millrace": 1.)");
     if (json["millrace"] != formatVersion)
-        throw PipelineError(fmt::format("It has format version {}, and this Millrace reads version {}.",
-                                        json["millrace"].dump(), formatVersion));
+        throw PipelineError(fmt::format(
+            "It has format version {}, and this Millrace reads version {}.{}", json["millrace"].dump(),
+            formatVersion, json["millrace"] > formatVersion ? " Open it with a newer Millrace." : ""));
     if (!json.contains("stages") || !json["stages"].is_array())
         throw PipelineError("It has no list of \"stages\".");
+    if (json["stages"].size() > maxStages)
+        throw PipelineError(
+            fmt::format("It has {} stages, and the limit is {}.", json["stages"].size(), maxStages));
 
     Pipeline pipeline;
     for (const Json& entry : json["stages"]) {

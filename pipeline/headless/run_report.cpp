@@ -89,6 +89,8 @@ void RunReport::progress(const Snapshot& snapshot) {
 void RunReport::printWarnings(const Snapshot& snapshot, bool last) {
     for (const auto& [id, status] : snapshot.stages)
         for (const Diagnostic& warning : status.diagnostics) {
+            if (std::ranges::count(snapshot.notices, explain(warning)) > 0)
+                continue;
             std::string& printed =
                 warned_[fmt::format("{}.{}.{}.{}", id, warning.param, warning.item, warning.span.begin)];
             if (printed.empty() || (last && printed != warning.message))
@@ -105,8 +107,8 @@ void RunReport::summary(const Snapshot& snapshot) {
         fmt::print(stderr, "{}", progressShown_ ? "\r\x1b[K" : "");
         return;
     }
-    TextList parts{fmt::format("{} in {:.2f} s on {}", counted(snapshot.messages, "message"), seconds(),
-                               snapshot.device.name)};
+    TextList parts{fmt::format("{} in {:.2f} s{}", counted(snapshot.messages, "message"), seconds(),
+                               snapshot.device.name.empty() ? "" : " on " + snapshot.device.name)};
     if (snapshot.problemCount > 0)
         parts.push_back(counted(snapshot.problemCount, "problem") +
                         (snapshot.problemCount > mostProblemsPrinted ? ", not all listed" : ""));

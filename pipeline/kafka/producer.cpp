@@ -1,5 +1,6 @@
 #include "pipeline/kafka/producer.h"
 
+#include "pipeline/formats/patience.h"
 #include "pipeline/kafka/client/queries.h"
 
 #include <fmt/format.h>
@@ -9,8 +10,6 @@ namespace millrace {
 using namespace std::chrono_literals;
 
 namespace {
-
-constexpr auto silenceAfterStop = 3s;
 
 Connection writable(const Connection& connection, const std::string& topic) {
     if (connection.readOnly)
@@ -26,7 +25,7 @@ Connection writable(const Connection& connection, const std::string& topic) {
 class Producer::Impl {
 public:
     Impl(const Connection& connection, const std::string& topic, const ProducerOptions& options)
-        : name_(topic), stop_(options.stop),
+        : name_(topic), patience_(options.stop, options.outlastsOutages, options.tell),
           client_(connection, {RD_KAFKA_PRODUCER, settings(connection, options), RD_KAFKA_EVENT_DR}),
           reports_(rd_kafka_queue_get_main(client_.get())) {
         prepareTopic(connection, options);
@@ -57,7 +56,11 @@ public:
             throw failure(firstError_);
     }
 
-    void poll() { collect(0); }
+    void poll() {
+        collect(0);
+        if (settled_ < sent_)
+            patience_.waitsFor([this] { return whySilent(); });
+    }
 
     Delivery delivery;
     int64_t confirmed = 0;
@@ -75,7 +78,7 @@ private:
                  options.mayCreate && options.createPartitions == 0 ? "true" : "false"},
                 {"partitioner", "murmur2_random"},
                 {"sticky.partitioning.linger.ms", "0"},
-                {"message.timeout.ms", "30000"},
+                {"message.timeout.ms", options.outlastsOutages ? "0" : "30000"},
                 {"message.max.bytes", "100000000"}, // The cluster's own limit decides.
                 {"queue.buffering.max.kbytes", "131072"}};
     }
@@ -125,15 +128,17 @@ private:
     }
 
     void awaitReports() {
-        const int64_t before = settled_;
-        const auto now = kafka::Steady::now();
         collect(50);
-        silence_ = settled_ > before ? 0s : silence_ + (kafka::Steady::now() - now);
-        if (settled_ < sent_ && stop_.stop_requested() && silence_ > silenceAfterStop)
-            throw std::runtime_error(fmt::format(
-                "Stopped while the cluster was not answering. Messages confirmed in {}: {}. Another "
-                "{} may or may not have arrived.",
-                name_, confirmed, sent_ - confirmed));
+        if (settled_ < sent_ && !patience_.waitsFor([this] { return whySilent(); }))
+            throw std::runtime_error(
+                fmt::format("Stopped while waiting for the cluster. Messages confirmed in {}: {}. Another "
+                            "{} may or may not have arrived.",
+                            name_, confirmed, sent_ - confirmed));
+    }
+
+    std::string whySilent() const {
+        return fmt::format("The cluster is not confirming messages for {}.{}", name_,
+                           client_.failedEverywhere() ? " " + client_.whyUnreachable() : "");
     }
 
     /// Takes in the delivery reports, waiting only for the first.
@@ -141,6 +146,7 @@ private:
         while (const kafka::Event event{rd_kafka_queue_poll(reports_.get(), std::exchange(timeoutMs, 0))}) {
             if (rd_kafka_event_type(event.get()) != RD_KAFKA_EVENT_DR)
                 continue;
+            patience_.goesOn();
             while (const rd_kafka_message_t* report = rd_kafka_event_message_next(event.get())) {
                 ++settled_;
                 if (report->err == RD_KAFKA_RESP_ERR_NO_ERROR) {
@@ -172,11 +178,10 @@ private:
     }
 
     std::string name_;
-    std::stop_token stop_;
+    Patience patience_;
     kafka::Client client_;
     kafka::Queue reports_;
     kafka::TopicHandle topic_;
-    kafka::Steady::duration silence_{}; ///< Spent waiting since the last report.
     int64_t sent_ = 0;
     int64_t settled_ = 0;
     rd_kafka_resp_err_t firstError_ = RD_KAFKA_RESP_ERR_NO_ERROR;

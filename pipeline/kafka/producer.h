@@ -22,10 +22,11 @@ struct ProducerOptions {
     /// A missing topic is created with this many partitions. With 0 that is left to the cluster's policy.
     int32_t createPartitions = 0;
     Settings topicSettings{}; ///< Of a topic that is created with `createPartitions`.
-    /// Makes opening give up at once, and waiting give up once the cluster has confirmed nothing for three
-    /// seconds. Each throws.
+    /// Makes opening give up at once, and waiting give up after Patience::grace. Each throws.
     std::stop_token stop{};
-    bool mayCreate = true; ///< Otherwise a missing topic is an error.
+    bool mayCreate = true;        ///< Otherwise a missing topic is an error.
+    bool outlastsOutages = false; ///< Otherwise a message that is not confirmed within 30 s is an error.
+    std::function<void(const std::string& cause)> tell{}; ///< See Patience::Tell.
 };
 
 /// Where the cluster has put a message.

@@ -1,3 +1,4 @@
+#include "pipeline/engine/checkpoint.h"
 #include "pipeline/plan/table_tools.h"
 #include "pipeline/stages/aggregate/groups.h"
 #include "pipeline/stages/time/lateness.h"
@@ -39,7 +40,7 @@ WindowRule readRule(Planning& planning) {
     return rule;
 }
 
-class WindowPlan final : public StatefulPlan<WindowState> {
+class WindowPlan final : public StatefulPlan<WindowState>, public HoldsGroups {
 public:
     explicit WindowPlan(Planning& planning)
         : aggregation_(planning.scope()), oneLane_(!planning.input().lanes), limit_(planning) {
@@ -75,6 +76,14 @@ public:
         grouping = groupingBy(planning);
         grouping->time = plannedTimeText(planning);
         dependsOnOrder = aggregation_.dependsOnOrder();
+    }
+
+    std::optional<Table> openGroups(StageState& state, Device& device) const override {
+        Groups& groups = static_cast<WindowState&>(state).groups;
+        if (groups.size() == 0)
+            return std::nullopt;
+        groups.follow(aggregation_, device);
+        return aggregation_.results(device, groups.totals());
     }
 
 private:

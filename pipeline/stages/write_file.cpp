@@ -12,17 +12,29 @@ public:
             planning.fail("path", "Files ending in .gz cannot be written. Use .jsonl, .csv or .parquet.");
         format_ =
             planning.has("format") ? planning.text("format") : extension.substr(extension.empty() ? 0 : 1);
+        if (format_ != "csv" && format_ != "spreadsheet" && format_ != "parquet")
+            format_ = "jsonl";
+        if (planning.text("existing") != "append")
+            return;
+        if (format_ != "jsonl")
+            planning.fail("existing", "Only JSON lines can be appended to.");
+        mode_ = OutputFile::Mode::AppendLines;
     }
 
 private:
-    std::unique_ptr<RowWriter> open(const StageContext& /*context*/) const override {
-        if (format_ == "csv" || format_ == "spreadsheet")
-            return makeCsvWriter(path_, input().bounded && input().schema, format_ == "spreadsheet");
-        return format_ == "parquet" ? makeParquetWriter(path_) : makeJsonLinesWriter(path_);
+    Spooler::Open opener(const StageContext& /*context*/) const override {
+        return [path = path_, format = format_, mode = mode_,
+                holdBack = input().bounded && input().schema](const Patience& patience) {
+            if (format == "jsonl")
+                return makeJsonLinesWriter(path, patience, mode);
+            return format == "parquet" ? makeParquetWriter(path, patience)
+                                       : makeCsvWriter(path, holdBack, format == "spreadsheet", patience);
+        };
     }
 
     std::filesystem::path path_;
     std::string format_;
+    OutputFile::Mode mode_ = OutputFile::Mode::Replace;
 };
 
 } // namespace
@@ -34,7 +46,7 @@ StageType writeFile() {
         .category = Category::Sink,
         .summary = "Writes rows as JSON lines, CSV or Parquet.",
         .help =
-            "Each run replaces the file. Columns that start with _ are written only if a stage above kept or "
+            "Columns that start with _ are written only if a stage above kept or "
             "grouped by them. Totals from a Group are written once a second when live, and once at the end "
             "of a bounded run. A Parquet file has its rows once the run has ended or been stopped.",
         .output = Output::None,
@@ -53,6 +65,14 @@ StageType writeFile() {
                          "spreadsheet is CSV in which no text can be taken for a formula.",
                  .example = "by the path",
                  .choices = {"jsonl", "csv", "parquet", "spreadsheet"}},
+                {.name = "existing",
+                 .label = "If it exists",
+                 .kind = ParamKind::Choice,
+                 .help = "Whether each run replaces the file, or adds its lines to the end. Only jsonl can "
+                         "be added to.",
+                 .fallback = "replace",
+                 .choices = {"replace", "append"},
+                 .advanced = true},
             },
         .example = {{"path", "results.csv"}},
         .describe =

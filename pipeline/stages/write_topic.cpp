@@ -12,9 +12,12 @@ namespace {
 /// If `keyed`, the last column of each table is the key.
 class TopicWriter final : public RowWriter {
 public:
-    TopicWriter(const Connection& connection, const std::string& topic, bool keyed,
-                const std::stop_token& stop)
-        : producer_(connection, topic, {.stop = stop}), keyed_(keyed) {}
+    TopicWriter(const Connection& connection, const std::string& topic, bool keyed, const Patience& patience)
+        : producer_(connection, topic,
+                    {.stop = patience.stop(),
+                     .outlastsOutages = patience.outlastsFaults(),
+                     .tell = patience.tell()}),
+          keyed_(keyed) {}
 
     void write(const HostTable& table) override {
         if (table.rows == 0)
@@ -29,6 +32,7 @@ public:
     }
 
     void poll() override { producer_.poll(); }
+    void deliver() override { producer_.flush(); }
     void close() override { producer_.flush(); }
     std::optional<int64_t> confirmed() const override { return producer_.confirmed(); }
 
@@ -66,20 +70,25 @@ public:
     }
 
 private:
-    std::unique_ptr<RowWriter> open(const StageContext& context) const override {
-        const auto& [connect, stop] = context.outlet;
-        const Connection target = connect(cluster_, brokers_);
-        try {
-            for (const StageSpec& source : context.sources)
-                if (source.text("topic") == topic_ &&
-                    clusterId(target, topic_, stop) ==
-                        clusterId(connect(source.text("cluster"), source.text("brokers")), topic_, stop))
-                    throw std::runtime_error(loopRefusal(source));
-            return std::make_unique<TopicWriter>(target, topic_, lastColumn.has_value(), stop);
-        } catch (const kafka::Stopped&) {
-            throw std::runtime_error(
-                fmt::format("Stopped while connecting. Nothing was written to {}.", topic_));
-        }
+    Spooler::Open opener(const StageContext& context) const override {
+        return [topic = topic_, cluster = cluster_, brokers = brokers_, keyed = lastColumn.has_value(),
+                connect = context.outlet.connect,
+                sources =
+                    std::vector(context.sources.begin(), context.sources.end())](const Patience& patience) {
+            const Connection target = connect(cluster, brokers);
+            try {
+                for (const StageSpec& source : sources)
+                    if (source.text("topic") == topic &&
+                        clusterId(target, topic, patience.stop()) ==
+                            clusterId(connect(source.text("cluster"), source.text("brokers")), topic,
+                                      patience.stop()))
+                        throw std::runtime_error(loopRefusal(source));
+                return std::make_unique<TopicWriter>(target, topic, keyed, patience);
+            } catch (const kafka::Stopped&) {
+                throw std::runtime_error(
+                    fmt::format("Stopped while connecting. Nothing was written to {}.", topic));
+            }
+        };
     }
 
     std::string topic_;

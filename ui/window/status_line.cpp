@@ -38,6 +38,18 @@ QColor Colors::* tintOf(RunState state) {
     return &Colors::error;
 }
 
+/// What a stage of a live run says of itself, and not of a setting.
+QString standingWarning(const Snapshot& snapshot) {
+    if (snapshot.state == RunState::Running || snapshot.state == RunState::Paused)
+        for (const auto& [id, status] : snapshot.stages)
+            for (const Diagnostic& warning : status.diagnostics)
+                if (warning.severity == Diagnostic::Severity::Warning && warning.param.empty() &&
+                    !status.runningOldSettings)
+                    return StatusLine::tr("Stage %1: %2")
+                        .arg(QString::fromStdString(id), QString::fromStdString(warning.message));
+    return {};
+}
+
 QString figuresOf(const Snapshot& snapshot) {
     QStringList parts{stateText(snapshot)};
     const bool reading = snapshot.state == RunState::Running || snapshot.state == RunState::Paused;
@@ -74,14 +86,18 @@ StatusLine::StatusLine()
         addPermanentWidget(label, 1);
     }
     noticeTimer_.setSingleShot(true);
-    connect(&noticeTimer_, &QTimer::timeout, this, [this] { notice_->setText({}); });
+    connect(&noticeTimer_, &QTimer::timeout, this, &StatusLine::showStanding);
     showSnapshot({});
 }
 
 void StatusLine::showSnapshot(const Snapshot& snapshot) {
     figures_->setText(figuresOf(snapshot));
-    if (std::exchange(state_, snapshot.state) != snapshot.state)
+    const bool otherState = std::exchange(state_, snapshot.state) != snapshot.state;
+    if (const QString warning = standingWarning(snapshot);
+        std::exchange(standing_, warning) != warning || otherState)
         update();
+    if (!noticeTimer_.isActive())
+        showStanding();
     if (std::exchange(deviceReason_, snapshot.deviceReason) != snapshot.deviceReason &&
         !deviceReason_.empty()) {
         showNotice(QString::fromStdString(deviceReason_));
@@ -98,11 +114,17 @@ void StatusLine::showNotice(const QString& text) {
     noticeTimer_.start(noticeTime);
 }
 
+void StatusLine::showStanding() {
+    notice_->setText(standing_);
+    notice_->setColor(&Colors::warning);
+}
+
 void StatusLine::paintEvent(QPaintEvent* event) {
     QStatusBar::paintEvent(event);
     QPainter painter(this);
     const int top = figures_->geometry().center().y() - spacing::icon / 2 + 1;
-    icon("dot", tintOf(state_)).paint(&painter, {spacing::small, top, spacing::icon, spacing::icon});
+    icon("dot", standing_.isEmpty() ? tintOf(state_) : &Colors::warning)
+        .paint(&painter, {spacing::small, top, spacing::icon, spacing::icon});
 }
 
 } // namespace millrace

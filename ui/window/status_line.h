@@ -9,7 +9,7 @@ namespace millrace {
 
 class ElidedLabel;
 
-/// The state of the run and its figures, and for a while the latest notice.
+/// The state of the run and its figures, and for a while the latest notice. Otherwise, what a stage warns of.
 class StatusLine : public QStatusBar {
     Q_OBJECT
 
@@ -23,9 +23,12 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    void showStanding();
+
     ElidedLabel* figures_;
     ElidedLabel* notice_;
     QTimer noticeTimer_;
+    QString standing_;
     RunState state_ = RunState::Idle;
     int64_t noticeCount_ = 0;
     std::string deviceReason_;

@@ -21,61 +21,43 @@ HostColumn asLists(const HostColumn& tensors) {
 
 } // namespace
 
-struct SinkPlan::State : StageState {
-    std::unique_ptr<RowWriter> writer;
-    std::optional<HostTable> snapshot; ///< The latest, if it is not written yet.
-    int64_t snapshotWrittenAt = noTime;
-    int64_t written = 0;
-    bool closed = false;
-
-    void write(const HostTable& table) {
-        writer->write(table);
-        written += table.rows;
-    }
-};
-
 SinkPlan::SinkPlan(Planning& planning) : input_(planning.input()) {
     planning.readAllColumns();
     onHost = true;
 }
 
-std::unique_ptr<StageState> SinkPlan::makeState() const {
-    return std::make_unique<State>();
-}
-
 void SinkPlan::process(StageState& anyState, Batch& batch, const StageContext& context) const {
-    auto& state = static_cast<State&>(anyState);
+    auto& state = static_cast<SinkState&>(anyState);
     const std::optional<Table> rows = std::exchange(batch.rows, std::nullopt);
-    if (state.closed || (!state.writer && batch.partitions.empty() && !batch.finished))
+    if (!state.spooler && batch.partitions.empty() && !batch.finished)
         return;
-    std::optional<HostTable> table;
-    if (rows && !input_.snapshots)
-        table = fetch(*rows, context.device);
-    else if (rows && !batch.repeated)
-        state.snapshot = fetch(*rows, context.device);
-
-    // A writer that has failed is not asked again.
-    state.closed = true;
-    if (!state.writer)
-        state.writer = open(context);
-    write(state, batch, table);
-    if (batch.finished || batch.closing) {
-        state.write(fetch({}, context.device));
-        state.writer->close();
-        return;
-    }
-    state.writer->poll();
-    state.closed = false;
+    // Nobody waits for the end of a live run, so it can wait for a full disk or a lost cluster to be mended.
+    Spooler& spooler = state.spooler
+                           ? *state.spooler
+                           : state.spooler.emplace(opener(context), context.outlet.stop, !input_.bounded);
+    spooler.check();
+    if (!state.closed)
+        write(state, spooler, batch, rows, context.device);
+    if (batch.closing)
+        spooler.finish();
 }
 
-void SinkPlan::write(State& state, const Batch& batch, const std::optional<HostTable>& rows) const {
-    if (rows)
-        state.write(*rows);
+void SinkPlan::write(SinkState& state, Spooler& spooler, const Batch& batch, const std::optional<Table>& rows,
+                     Device& device) const {
+    if (rows && !input_.snapshots)
+        spooler.write(fetch(*rows, device));
+    else if (rows && !batch.repeated)
+        state.snapshot = fetch(*rows, device);
+    state.closed = batch.finished || batch.closing;
     const bool due = !input_.bounded && batch.now >= state.snapshotWrittenAt + microsBetweenSnapshots;
-    if (state.snapshot && (batch.finished || batch.closing || due)) {
-        state.write(*std::exchange(state.snapshot, std::nullopt));
+    if (state.snapshot && (state.closed || due)) {
+        spooler.write(*std::exchange(state.snapshot, std::nullopt));
         state.snapshotWrittenAt = batch.now;
     }
+    if (!state.closed)
+        return;
+    spooler.write(fetch({}, device));
+    spooler.close();
 }
 
 HostTable SinkPlan::fetch(const Table& rows, Device& device) const {
@@ -105,12 +87,14 @@ HostTable SinkPlan::fetch(const Table& rows, Device& device) const {
 }
 
 void SinkPlan::report(StageState& anyState, StageStatus& status) const {
-    const auto& state = static_cast<State&>(anyState);
-    const std::optional<int64_t> confirmed = state.writer ? state.writer->confirmed() : std::nullopt;
-    status.rowsOut = confirmed.value_or(state.written);
-    status.note = formatCount(status.rowsOut) + (confirmed ? " confirmed" : " written");
-    if (const std::string warning = state.writer ? state.writer->warning() : ""; !warning.empty())
-        status.diagnostics.push_back({.severity = Diagnostic::Severity::Warning, .message = warning});
+    const auto& spooler = static_cast<SinkState&>(anyState).spooler;
+    const Spooler::Status now = spooler ? spooler->status() : Spooler::Status();
+    status.rowsOut = now.confirmed.value_or(now.written);
+    status.note = formatCount(status.rowsOut) + (now.confirmed ? " confirmed" : " written") +
+                  (now.waitingFor.empty() ? "" : " · waiting");
+    for (const std::string& warning : {now.waitingFor, now.warning})
+        if (!warning.empty())
+            status.diagnostics.push_back({.severity = Diagnostic::Severity::Warning, .message = warning});
 }
 
 } // namespace millrace::stages

@@ -2,6 +2,7 @@
 // aggregated at once and in any order. Before sessions go out, cells that touch are merged.
 #include "pipeline/stages/time/sessions.h"
 
+#include "pipeline/engine/checkpoint.h"
 #include "pipeline/plan/table_tools.h"
 #include "pipeline/stages/aggregate/groups.h"
 #include "pipeline/stages/time/event_time.h"
@@ -29,7 +30,7 @@ struct SessionState : StageState {
     bool openChanged = true;
 };
 
-class SessionPlan final : public StatefulPlan<SessionState> {
+class SessionPlan final : public StatefulPlan<SessionState>, public HoldsGroups {
 public:
     explicit SessionPlan(Planning& planning)
         : aggregation_(planning.scope()), clock_(planning), limit_(planning), gap_(planning.period("gap")),
@@ -54,6 +55,14 @@ public:
         grouping = groupingBy(planning);
         grouping->time = plannedTimeText(planning);
         dependsOnOrder = aggregation_.dependsOnOrder();
+    }
+
+    std::optional<Table> openGroups(StageState& anyState, Device& device) const override {
+        auto& state = static_cast<SessionState&>(anyState);
+        if (state.groups.size() == 0)
+            return std::nullopt;
+        state.groups.follow(aggregation_, device);
+        return aggregation_.results(device, merged(state, device));
     }
 
 private:

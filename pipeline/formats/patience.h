@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+namespace millrace {
+
+/// How a writer waits for a target that is not taking its rows. For the writer's own thread.
+class Patience {
+public:
+    /// What is on its way still has this long after a stop. Stopping must take under two seconds in all.
+    static constexpr std::chrono::milliseconds grace{1'200};
+
+    /// Is given a sentence once a wait has lasted, and an empty string when that is over.
+    using Tell = std::function<void(const std::string& cause)>;
+
+    Patience() = default;
+    Patience(std::stop_token stop, bool outlastsFaults, Tell tell)
+        : stop_(std::move(stop)), outlastsFaults_(outlastsFaults), tell_(std::move(tell)) {}
+
+    const std::stop_token& stop() const { return stop_; }
+    const Tell& tell() const { return tell_; }
+    /// Whether to wait even for a full disk or a lost cluster, which someone has to mend.
+    bool outlastsFaults() const { return outlastsFaults_; }
+
+    /// Call it about every 50 ms of a wait. False once it is time to give up.
+    bool waitsFor(const std::function<std::string()>& cause);
+    /// The target has taken something.
+    void goesOn();
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    std::stop_token stop_;
+    bool outlastsFaults_ = false;
+    Tell tell_;
+    std::optional<Clock::time_point> waitingSince_;
+    std::optional<Clock::time_point> stoppedAt_;
+    bool told_ = false;
+};
+
+} // namespace millrace

@@ -28,6 +28,11 @@ Action runCommand(CLI::App& command) {
         ->check(CLI::Range(1, 1 << 24))
         ->type_name("N");
     command.add_option("--stats", job->statsFile, "Write the run's counts to this file")->type_name("JSON");
+    command
+        .add_option("--group", job->group,
+                    "Share the topic's partitions with every worker that has this id, and commit offsets")
+        ->check([](const std::string& id) { return id.empty() ? "A group's id cannot be empty." : ""; })
+        ->type_name("ID");
 
     return [job, flags = ConnectionFlags(command)] {
         const Interrupt interrupt;

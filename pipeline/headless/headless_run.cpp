@@ -3,6 +3,7 @@
 #include "pipeline/capture/capture.h"
 #include "pipeline/engine/engine.h"
 #include "pipeline/formats/output_file.h"
+#include "pipeline/headless/group_run.h"
 #include "pipeline/headless/run_report.h"
 #include "pipeline/plan/planner.h"
 #include "pipeline/text/text.h"
@@ -84,6 +85,18 @@ void resolveClusters(const Pipeline& pipeline, const Connect& connect) {
             connect(stage.text("cluster"), stage.text("brokers"));
 }
 
+Snapshot runAlone(Engine& engine, RunReport& report, const std::stop_token& stop) {
+    auto snapshot = engine.snapshot();
+    engine.start();
+    const std::stop_callback onStop(stop, [&] { engine.stop(); });
+    do {
+        snapshot = engine.nextSnapshot(snapshot, std::chrono::seconds(1));
+        report.progress(*snapshot);
+    } while (snapshot->state == RunState::Starting || snapshot->state == RunState::Running ||
+             (snapshot->state == RunState::Idle && snapshot->metrics.empty()));
+    return *snapshot;
+}
+
 } // namespace
 
 bool runHeadless(const HeadlessJob& job, const Connect& connect, const std::stop_token& stop) {
@@ -95,14 +108,18 @@ bool runHeadless(const HeadlessJob& job, const Connect& connect, const std::stop
     pipeline = withoutBypassed(pipeline);
     RunReport report(pipeline);
 
-    Engine engine({.device = job.device, .connect = connect, .batchRows = job.batchRows, .headless = true});
-    engine.setPipeline(pipeline, std::filesystem::path(job.file).parent_path());
+    const EngineOptions options{
+        .device = job.device, .connect = connect, .batchRows = job.batchRows, .headless = true};
+    const std::filesystem::path folder = std::filesystem::path(job.file).parent_path();
+    Engine engine(options);
+    engine.setPipeline(pipeline, folder);
     auto snapshot = engine.snapshot();
     while (snapshot->revision == 0)
         snapshot = engine.nextSnapshot(snapshot, std::chrono::seconds(1));
     if (const std::string errors = report.errors(*snapshot, false); !errors.empty())
         throw PipelineError(errors);
     checkOwnFiles(job, pipeline);
+    const auto split = job.group ? std::optional(sharing::Split(pipeline, folder)) : std::nullopt;
     resolveClusters(pipeline, connect);
     if (!hasSink(pipeline) && !pipeline.stages.empty())
         fmt::print(stderr,
@@ -111,26 +128,22 @@ bool runHeadless(const HeadlessJob& job, const Connect& connect, const std::stop
     if (!job.statsFile.empty())
         stats.emplace(job.statsFile);
 
-    engine.start();
-    const std::stop_callback onStop(stop, [&] { engine.stop(); });
-    do {
-        snapshot = engine.nextSnapshot(snapshot, std::chrono::seconds(1));
-        report.progress(*snapshot);
-    } while (snapshot->state == RunState::Starting || snapshot->state == RunState::Running ||
-             (snapshot->state == RunState::Idle && snapshot->metrics.empty()));
-
-    report.summary(*snapshot);
+    Snapshot end = split && job.group ? runInGroup(*job.group, *split, folder, options, stop)
+                                      : runAlone(engine, report, stop);
+    // A worker adds stages of its own.
+    std::erase_if(end.stages, [&](const auto& entry) { return pipeline.find(entry.first) == nullptr; });
+    report.summary(end);
     if (stats) {
-        stats->write(report.statsJson(*snapshot));
+        stats->write(report.statsJson(end));
         stats->close();
     }
-    if (snapshot->badPipeline) {
-        const std::string errors = report.errors(*snapshot, true);
-        throw PipelineError(errors.empty() ? snapshot->failure : errors);
+    if (end.badPipeline) {
+        const std::string errors = report.errors(end, true);
+        throw PipelineError(errors.empty() ? end.failure : errors);
     }
-    if (snapshot->state == RunState::Failed)
-        fmt::print(stderr, "millrace: {}\n", snapshot->failure);
-    return snapshot->state != RunState::Failed;
+    if (end.state == RunState::Failed)
+        fmt::print(stderr, "millrace: {}\n", end.failure);
+    return end.state != RunState::Failed;
 }
 
 } // namespace millrace

@@ -13,6 +13,7 @@ struct HeadlessJob {
     TextList settings; ///< Each `id.param=value`.
     std::optional<int32_t> batchRows;
     std::string statsFile;
+    std::optional<std::string> group; ///< The consumer group in which workers share the topic.
 };
 
 /// What `millrace run` does, telling standard error how it goes. Returns whether the run succeeded, and

@@ -134,7 +134,7 @@ private:
                     fmt::format("The topic {} has grown to {} partitions.", topic_, ends_.size()));
             }
             for (const PartitionInfo& partition : topic->partitions) {
-                if (partition.offline() || partition.id >= partitionCount())
+                if ((partition.offline() && plan_.chosen(partition.id)) || partition.id >= partitionCount())
                     continue;
                 ends_[partition.id] = std::max(ends_[partition.id], partition.end);
                 if (!fetcher_.cursor(partition.id).started)
@@ -230,10 +230,16 @@ int32_t consumersFor(int64_t messages, int32_t brokers, unsigned cores) {
 std::unique_ptr<Source> openKafkaSource(const Connection& connection, const std::string& topic,
                                         const ReadRange& range, const SourceContext& context,
                                         int32_t consumers) {
+    return openScopedSource(connection, topic, range, {.consumers = consumers}, context);
+}
+
+std::unique_ptr<Source> openScopedSource(const Connection& connection, const std::string& topic,
+                                         const ReadRange& range, const ReadScope& scope,
+                                         const SourceContext& context) {
     const ReadRange wanted =
         context.sample ? ReadRange{{ReadStart::Last, *context.sample}, {ReadEnd::End}} : range;
     try {
-        return openTopicRead(connection, topic, wanted, {.consumers = context.sample ? 1 : consumers},
+        return openTopicRead(connection, topic, wanted, context.sample ? ReadScope{scope.partitions} : scope,
                              context.mergeByTime, context.stop);
     } catch (const kafka::Stopped&) {
         return std::make_unique<kafka::StoppedSource>();

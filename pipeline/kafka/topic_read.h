@@ -51,4 +51,9 @@ std::unique_ptr<TopicRead> openTopicRead(const Connection& connection, const std
                                          const ReadRange& range, const ReadScope& scope, bool mergeByTime,
                                          const std::stop_token& stop);
 
+/// As openKafkaSource(), for a part of the topic. A sample keeps to its partitions, but not to its offsets.
+std::unique_ptr<Source> openScopedSource(const Connection& connection, const std::string& topic,
+                                         const ReadRange& range, const ReadScope& scope,
+                                         const SourceContext& context);
+
 } // namespace millrace

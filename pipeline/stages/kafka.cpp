@@ -1,7 +1,7 @@
 #include "pipeline/engine/batch_limit.h"
 #include "pipeline/formats/reading/formatted_source.h"
 #include "pipeline/formats/reading/message_formats.h"
-#include "pipeline/kafka/kafka_source.h"
+#include "pipeline/kafka/partition_list.h"
 #include "pipeline/plan/planning.h"
 
 #include <fmt/format.h>
@@ -51,14 +51,15 @@ std::shared_ptr<const StagePlan> plan(Planning& planning) {
     source->format = messageFormat(options.value);
     source->hasLag = true;
     const bool showAborted = planning.text("aborted") == "show";
-    const auto consumers =
+    ReadScope scope = parsed(planning, "partitions", parsePartitions);
+    scope.consumers =
         static_cast<int32_t>(planning.has("consumers") ? planning.integer("consumers", 1, 16) : 0);
     source->open = [=](const SourceContext& context) {
         Connection connection = context.connect(cluster, brokers);
         if (showAborted)
             connection.settings.emplace_back("isolation.level", "read_uncommitted");
         auto formats = std::make_shared<const MessageFormats>(options, connection.registry);
-        return withFormats(openKafkaSource(connection, topic, range, context, consumers), std::move(formats),
+        return withFormats(openScopedSource(connection, topic, range, scope, context), std::move(formats),
                            context.stop);
     };
     limitBatches(*source, planning);
@@ -109,6 +110,12 @@ StageType kafka() {
                  .example = "keep reading",
                  .choices = {"end"}},
                 batchParam(),
+                {.name = "partitions",
+                 .label = "Partitions",
+                 .help = "Reads only these, as in 0, 3:4200, 5:100..200. After a colon come the first offset "
+                         "and the first that is not wanted.",
+                 .example = "all",
+                 .advanced = true},
                 {.name = "format",
                  .label = "Format",
                  .kind = ParamKind::Choice,

@@ -108,3 +108,8 @@ setup_kafka() {
     MILLRACE_KAFKA=$(cached kafka tools/kafka.pom.xml copy_jars) || return 1
     export MILLRACE_KAFKA
 }
+
+setup_flink() {
+    MILLRACE_FLINK=$(cached flink tools/flink.pom.xml copy_jars) || return 1
+    export MILLRACE_FLINK
+}

@@ -3,6 +3,7 @@
 #include "pipeline/capture/capture.h"
 #include "ui/window/capture_actions.h"
 #include "ui/window/examples.h"
+#include "ui/window/flink_dialog.h"
 #include "ui/window/workbench.h"
 
 #include <QFileDialog>
@@ -43,6 +44,8 @@ void FileActions::fill(QMenu* menu) {
     capture->setEnabled(false);
     connect(workbench_, &Workbench::resultsChanged, capture,
             [this, capture] { capture->setEnabled(workbench_->snapshot()->historyMessages > 0); });
+    menu->addAction(tr("Export to &Flink…"), this, [this] { (new FlinkDialog(workbench_, window_))->open(); })
+        ->setObjectName("exportFlink");
     menu->addSeparator();
     menu->addAction(tr("&Quit"), Qt::CTRL | Qt::Key_Q, window_, &QWidget::close);
 }

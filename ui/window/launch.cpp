@@ -8,6 +8,7 @@
 #include "ui/window/file_actions.h"
 #include "ui/window/main_window.h"
 #include "ui/window/menus.h"
+#include "ui/window/unsaved_work.h"
 #include "ui/window/workbench.h"
 
 #include <QApplication>
@@ -41,6 +42,7 @@ public:
         QApplication::setOrganizationName("millrace");
         QApplication::setApplicationName("millrace");
         QApplication::setApplicationVersion(version);
+        QApplication::setDesktopFileName("millrace");
         restoreTheme();
     }
 
@@ -107,6 +109,8 @@ void openWindow(const char* version, const std::string& file) {
     Workbench workbench;
     MainWindow window(&workbench);
     window.show();
+    UnsavedWork unsaved(&workbench, &window);
+    unsaved.offerLeftDrafts([&] { return window.files()->mayDiscard(); });
     if (file.empty())
         workbench.link()->open();
     else
@@ -138,6 +142,7 @@ void runDemo(const char* version, const DemoOptions& options) {
          options.rate.value_or(options.device == "sim" || !readsSensors ? simulatorRate : demoRate)});
     MainWindow window(&workbench, size);
     window.show();
+    UnsavedWork unsaved(&workbench, &window);
     workbench.open(std::move(example));
     selectSummary(*workbench.document());
     workbench.run();

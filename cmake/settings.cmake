@@ -2,6 +2,8 @@
 include_guard(GLOBAL)
 
 option(MILLRACE_WERROR "Treat warnings as errors" OFF)
+option(MILLRACE_PORTABLE "For a package: keep no path of this machine, and look for libraries in lib/ beside the program" OFF)
+set(MILLRACE_SANITIZE "" CACHE STRING "Sanitizers for the C++ code, as -fsanitize takes them")
 set(MILLRACE_LIBRARY_DIR "" CACHE PATH "Searched first for libraries, so that a newer libstdc++ there is used")
 get_filename_component(MILLRACE_ROOT "${CMAKE_CURRENT_LIST_DIR}/.." ABSOLUTE)
 
@@ -30,6 +32,10 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>")
 if(MILLRACE_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>")
 endif()
+if(MILLRACE_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${MILLRACE_SANITIZE};-fno-sanitize-recover=all;-fno-omit-frame-pointer>")
+  add_link_options(-fsanitize=${MILLRACE_SANITIZE})
+endif()
 if(MILLRACE_LIBRARY_DIR)
   link_directories(BEFORE "${MILLRACE_LIBRARY_DIR}")
 endif()
@@ -44,6 +50,14 @@ function(millrace_sources variable)
   endforeach()
   file(GLOB_RECURSE found CONFIGURE_DEPENDS ${patterns})
   set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# Has the sources know a path of this machine as the macro `name`. In a package it is empty.
+function(millrace_local_path name path)
+  if(MILLRACE_PORTABLE)
+    set(path "")
+  endif()
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_DEFINITIONS "${name}=\"${path}\"")
 endfunction()
 
 # Turns moc on. CMake would not run it again for a file that a glob has newly found, so it follows their list.

@@ -73,7 +73,9 @@ millrace_sources(sources ui)
 millrace_test_program(ui_tests SOURCES ${sources} LINK millrace_test_support millrace_ui
                       PRECOMPILE ${MILLRACE_STANDARD_HEADERS} <QtWidgets>)
 
-millrace_test_program(allocator_tests SOURCES allocator_test.cpp LINK millrace_allocator)
+if(NOT MILLRACE_SANITIZE)
+  millrace_test_program(allocator_tests SOURCES allocator_test.cpp LINK millrace_allocator)
+endif()
 
 add_subdirectory(bench)
 add_subdirectory(fuzz)

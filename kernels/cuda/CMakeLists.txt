@@ -13,7 +13,7 @@ target_compile_options(millrace_cuda_objects PUBLIC
 target_compile_definitions(millrace_cuda_objects PRIVATE CCCL_DISABLE_NVTX NVTX_DISABLE CCCL_DISABLE_PDL)
 include(expr/expr.cmake OPTIONAL)
 get_filename_component(cufft_folder "${CUDA_cufft_LIBRARY}" DIRECTORY)
-set_source_files_properties(fourier.cpp PROPERTIES COMPILE_DEFINITIONS "MILLRACE_CUFFT_FOLDER=\"${cufft_folder}\"")
+millrace_local_path(MILLRACE_CUFFT_FOLDER "${cufft_folder}" fourier.cpp)
 
 function(millrace_device_module kind runtime)
   add_library(millrace_${kind} MODULE modules/${kind}_module.cpp)

@@ -14,7 +14,7 @@ namespace {
 const SharedLibrary& library() {
     static const SharedLibrary cufft(MILLRACE_CUFFT_FOLDER, "libcufft.so." + std::to_string(CUFFT_VER_MAJOR),
                                      "A spectrum on the GPU needs cuFFT",
-                                     "Install CUDA's cuFFT package, or use the CPU device.");
+                                     "`millrace doctor` says how to install it.");
     return cufft;
 }
 

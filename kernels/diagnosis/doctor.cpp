@@ -4,6 +4,7 @@
 #include "kernels/diagnosis/explain.h"
 #include "kernels/libraries/cublas.h"
 #include "kernels/libraries/cudnn.h"
+#include "kernels/libraries/library_places.h"
 #include "kernels/libraries/onnx.h"
 #include "kernels/selftest/self_test.h"
 
@@ -31,9 +32,12 @@ std::string describeGpu(const GpuFacts& gpu) {
            " MiB";
 }
 
-SelfTestResult openAndTest(const DeviceModule& module, int gpu, const SelfTestOptions& options) {
+SelfTestResult openAndTest(const DeviceModule& module, int gpu, const SelfTestOptions& options,
+                           bool& lacksFourier) {
     try {
-        return runSelfTest(*module.open({gpu}), options);
+        const auto device = module.open({gpu});
+        lacksFourier = !device->hasFourier();
+        return runSelfTest(*device, options);
     } catch (const DeviceError& error) {
         return {{{"open", 0, error.what()}}};
     }
@@ -78,18 +82,24 @@ private:
         const GpuChoice choice = chooseGpu(facts);
         if (!choice.obstacle.empty())
             add("No GPU", choice.obstacle, Verdict::Notice);
+        const bool hasGpu = choice.obstacle.empty();
         if (nvrtc.empty())
-            add("No NVRTC", explainMissingNvrtc(facts),
-                choice.obstacle.empty() ? Verdict::Fault : Verdict::Notice);
-        else if (choice.obstacle.empty())
+            add("No NVRTC",
+                hasGpu ? explainMissingNvrtc(facts)
+                       : "It is all that the simulator and the kernel lessons need.",
+                hasGpu ? Verdict::Fault : Verdict::Notice);
+        else if (hasGpu)
             testGpu(module, facts, choice.gpu);
         else
             testSimulator();
+        if (nvrtc.empty() ||
+            (hasGpu && (cudnn::version().empty() || cublas::version().empty() || lacksFourier_)))
+            add("Install", installCommand(facts.runtimeVersion, hasGpu), Verdict::Notice);
     }
 
     void testGpu(const DeviceModule& module, const RuntimeFacts& facts, int gpu) {
         const std::string& name = facts.gpus[gpu].name;
-        const SelfTestResult result = openAndTest(module, gpu, {.stop = stop_});
+        const SelfTestResult result = openAndTest(module, gpu, {.stop = stop_}, lacksFourier_);
         if (stop_.stop_requested())
             return add("Self-test", "stopped", Verdict::Notice);
         sources_.record.set(facts, gpu, result.failure().empty());
@@ -100,8 +110,8 @@ private:
     }
 
     void testSimulator() {
-        const SelfTestResult result =
-            openAndTest(sources_.module("sim"), 0, {.quick = true, .largest = 257, .stop = stop_});
+        const SelfTestResult result = openAndTest(
+            sources_.module("sim"), 0, {.quick = true, .largest = 257, .stop = stop_}, lacksFourier_);
         if (stop_.stop_requested())
             add("Self-test", "stopped", Verdict::Notice);
         else if (result.failure().empty())
@@ -113,6 +123,7 @@ private:
     std::stop_token stop_;
     const DoctorSources& sources_;
     DoctorReport report_;
+    bool lacksFourier_ = false;
 };
 
 } // namespace

@@ -48,8 +48,9 @@ GpuChoice chooseGpu(const RuntimeFacts& facts) {
 
 std::string explainMissingNvrtc(const RuntimeFacts& facts) {
     const std::string major = std::to_string(facts.runtimeVersion / 1000);
-    return "NVRTC, which compiles expressions for the GPU, is missing: install the CUDA " + major +
-           " toolkit, or add the folder of libnvrtc.so." + major + " to LD_LIBRARY_PATH.";
+    return "NVRTC (libnvrtc.so." + major +
+           "), which compiles expressions and kernels, is missing: `millrace doctor` gives the command that "
+           "installs it.";
 }
 
 std::string explainFailedSelfTest(const RuntimeFacts& facts, const std::string& device,

@@ -19,7 +19,7 @@ function(millrace_library name title found folder)
     return()
   endif()
   target_include_directories(millrace_kernels SYSTEM PRIVATE ${ARGN})
-  set_property(SOURCE ${files} PROPERTY COMPILE_DEFINITIONS "MILLRACE_LIBRARY_FOLDER=\"${folder}\"")
+  millrace_local_path(MILLRACE_LIBRARY_FOLDER "${folder}" ${files})
   set_property(SOURCE ${files} PROPERTY COMPILE_OPTIONS -O1)
 endfunction()
 

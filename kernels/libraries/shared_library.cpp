@@ -1,6 +1,7 @@
 #include "kernels/libraries/shared_library.h"
 
 #include "kernels/device.h"
+#include "kernels/libraries/library_places.h"
 
 #include <dlfcn.h>
 
@@ -8,12 +9,8 @@ namespace millrace {
 
 SharedLibrary::SharedLibrary(const std::string& folder, const std::string& file, const std::string& purpose,
                              const std::string& advice)
-    : handle_(dlopen((folder + "/" + file).c_str(), RTLD_NOW | RTLD_LOCAL)),
-      complaint_(purpose + ", but " + file + " is neither in " + folder + " nor on the library path. " +
-                 advice) {
-    if (handle_ == nullptr)
-        handle_ = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-}
+    : handle_(dlopen(findLibrary(folder, file).c_str(), RTLD_NOW | RTLD_LOCAL)),
+      complaint_(purpose + ", but " + file + " was not found. " + advice) {}
 
 void* SharedLibrary::symbol(const char* name) const {
     void* found = loaded() ? dlsym(handle_, name) : nullptr;

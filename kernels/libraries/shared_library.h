@@ -7,7 +7,7 @@ namespace millrace {
 /// A library that is loaded from the user's machine, and never unloaded.
 class SharedLibrary {
 public:
-    /// Looks in `folder`, where the build found it, and then on the library path. `purpose` starts a
+    /// Looks where findLibrary() does. `folder` is where the build found it. `purpose` starts a
     /// sentence, such as "A spectrum on the GPU needs cuFFT", and `advice` is one.
     SharedLibrary(const std::string& folder, const std::string& file, const std::string& purpose,
                   const std::string& advice);

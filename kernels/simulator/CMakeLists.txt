@@ -12,5 +12,5 @@ set_target_properties(millrace_simulator PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${
 add_dependencies(millrace_modules millrace_simulator)
 millrace_sources(sources driver)
 add_library(millrace_simulator_driver STATIC ${sources})
-target_compile_definitions(millrace_simulator_driver PRIVATE MILLRACE_NVCC="${CMAKE_CUDA_COMPILER}")
+millrace_local_path(MILLRACE_NVCC "${CMAKE_CUDA_COMPILER}" ${sources})
 target_link_libraries(millrace_kernels PUBLIC millrace_simulator_driver)

@@ -1,12 +1,9 @@
-add_executable(history_bench history_bench.cpp)
-target_link_libraries(history_bench PRIVATE millrace_allocator millrace_ui)
-target_compile_options(history_bench PRIVATE -O1)
-add_dependencies(millrace_tests history_bench)
-
-add_executable(window_bench window_bench.cpp)
-target_link_libraries(window_bench PRIVATE millrace_allocator millrace_ui)
-target_compile_options(window_bench PRIVATE -O1)
-add_dependencies(millrace_tests window_bench)
+foreach(program history_bench window_bench soak)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE millrace_allocator millrace_ui)
+  target_compile_options(${program} PRIVATE -O1)
+  add_dependencies(millrace_tests ${program})
+endforeach()
 
 add_executable(playground_sample playground_sample.cpp)
 target_link_libraries(playground_sample PRIVATE millrace_pipeline)

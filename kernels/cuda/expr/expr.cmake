@@ -12,5 +12,5 @@ file(CONFIGURE OUTPUT generated/embedded_headers.inc CONTENT "@embedded@" @ONLY)
 
 get_filename_component(nvrtc_folder "${CUDA_nvrtc_LIBRARY}" DIRECTORY)
 set_source_files_properties(expr/nvrtc.cpp PROPERTIES
-  INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated"
-  COMPILE_DEFINITIONS "MILLRACE_NVRTC_FOLDER=\"${nvrtc_folder}\"")
+  INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated")
+millrace_local_path(MILLRACE_NVRTC_FOLDER "${nvrtc_folder}" expr/nvrtc.cpp)

@@ -1,11 +1,13 @@
 #include "kernels/cuda/expr/nvrtc.h"
 
 #include "kernels/device.h"
+#include "kernels/libraries/library_places.h"
 
 #include <dlfcn.h>
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 namespace millrace::cuda {
@@ -24,28 +26,23 @@ std::string libraryName() {
     return "libnvrtc.so." + std::to_string(CUDART_VERSION / 1000);
 }
 
-/// Null if it is missing. Never unloaded.
+/// Null if it is missing, and then it is looked for again the next time. Never unloaded.
 void* library() {
-    static void* const handle = [] {
-        constexpr int flags = RTLD_NOW | RTLD_LOCAL;
-        const std::string folder = MILLRACE_NVRTC_FOLDER "/";
-        void* own = dlopen((folder + libraryName()).c_str(), flags);
-        if (own == nullptr)
-            return dlopen(libraryName().c_str(), flags);
-        // NVRTC asks for this by its bare name, which fails unless the toolkit is on the loader's path.
-        const std::string version =
-            std::to_string(CUDART_VERSION / 1000) + "." + std::to_string(CUDART_VERSION / 10 % 100);
-        dlopen((folder + "libnvrtc-builtins.so." + version).c_str(), flags);
-        return own;
-    }();
-    return handle;
+    static std::atomic<void*> handle = nullptr;
+    if (handle != nullptr)
+        return handle;
+    constexpr int flags = RTLD_NOW | RTLD_LOCAL;
+    // NVRTC asks for this by its bare name, which fails unless the toolkit is on the loader's path.
+    const std::string builtins = "libnvrtc-builtins.so." + std::to_string(CUDART_VERSION / 1000) + "." +
+                                 std::to_string(CUDART_VERSION / 10 % 100);
+    dlopen(findLibrary(MILLRACE_NVRTC_FOLDER, builtins).c_str(), flags);
+    return handle = dlopen(findLibrary(MILLRACE_NVRTC_FOLDER, libraryName()).c_str(), flags);
 }
 
 void* symbol(const char* name) {
     if (library() == nullptr)
         throw DeviceError("Expressions and kernels need NVRTC, but " + libraryName() +
-                          " is neither in " MILLRACE_NVRTC_FOLDER
-                          " nor on the library path. Install CUDA's NVRTC package, or use the CPU device.");
+                          " was not found. Install it with: " + installCommand(CUDART_VERSION, false));
     void* found = dlsym(library(), name);
     if (found == nullptr)
         throw DeviceError(libraryName() + " has no " + name + ".");

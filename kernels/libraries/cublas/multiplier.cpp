@@ -13,7 +13,7 @@ namespace {
 const SharedLibrary& library() {
     static const SharedLibrary cublas(
         MILLRACE_LIBRARY_FOLDER, "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR),
-        "Learning on the GPU needs cuBLAS", "Install CUDA's cuBLAS package, or use the CPU device.");
+        "Learning on the GPU needs cuBLAS", "`millrace doctor` says how to install it.");
     return cublas;
 }
 

@@ -29,7 +29,7 @@ std::vector<double> listOf(Numbers... numbers) {
 const SharedLibrary& library() {
     static const SharedLibrary cudnn(MILLRACE_LIBRARY_FOLDER, "libcudnn.so." + std::to_string(CUDNN_MAJOR),
                                      "A layer on the GPU needs cuDNN",
-                                     "Install cuDNN, or use the CPU device.");
+                                     "`millrace doctor` says how to install it.");
     return cudnn;
 }
 

@@ -1,3 +1,4 @@
+#include "kernels/libraries/library_places.h"
 #include "kernels/libraries/onnx.h"
 #include "kernels/libraries/shared_library.h"
 #include "kernels/out_of_memory.h"
@@ -17,9 +18,11 @@ constexpr std::array elementTypes{ONNX_TENSOR_ELEMENT_DATA_TYPE_FLOAT,  ONNX_TEN
                                   ONNX_TENSOR_ELEMENT_DATA_TYPE_INT32,  ONNX_TENSOR_ELEMENT_DATA_TYPE_INT8,
                                   ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT8,  ONNX_TENSOR_ELEMENT_DATA_TYPE_BOOL};
 
+constexpr const char* runtimeFile = "libonnxruntime.so.1";
+
 const SharedLibrary& library() {
-    static const SharedLibrary runtime(MILLRACE_LIBRARY_FOLDER, "libonnxruntime.so.1",
-                                       "A model needs ONNX Runtime", "Install ONNX Runtime.");
+    static const SharedLibrary runtime(MILLRACE_LIBRARY_FOLDER, runtimeFile, "A model needs ONNX Runtime",
+                                       "Install ONNX Runtime.");
     return runtime;
 }
 
@@ -227,6 +230,10 @@ std::string version() {
 
 bool hasCudaProvider() {
     environment();
+    // A package has the runtime without its provider, which is half a gigabyte.
+    const std::filesystem::path runtime = findLibrary(MILLRACE_LIBRARY_FOLDER, runtimeFile);
+    if (runtime.is_absolute() && !exists(runtime.parent_path() / "libonnxruntime_providers_cuda.so"))
+        return false;
     return std::ranges::count(Ort::GetAvailableProviders(), "CUDAExecutionProvider") > 0;
 }
 

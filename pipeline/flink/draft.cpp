@@ -65,7 +65,7 @@ std::string Step::selected(const Columns& source) const {
 }
 
 std::string Step::view(const std::string& query, const std::string& part) const {
-    return fmt::format("CREATE TEMPORARY VIEW {} AS\n{};\n",
+    return fmt::format("\nCREATE TEMPORARY VIEW {} AS\n{};\n",
                        identifier(part.empty() ? stage.spec.id : nameOf(part)), query);
 }
 

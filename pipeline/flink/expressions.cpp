@@ -118,6 +118,16 @@ private:
         return shared;
     }
 
+    /// As as(), for a place where the other operand keeps the type wide, so that a constant needs no cast.
+    std::string operand(const Expr& expr, Type wanted) const {
+        if (!isConstant(expr) || type(expr) != wanted || valueOf(expr).isNull())
+            return as(expr, wanted);
+        const std::string text = formatValue(valueOf(expr));
+        if (wanted == Type::Int64 && !text.starts_with('-'))
+            return text;
+        return wanted == Type::String ? textLiteral(text) : as(expr, wanted);
+    }
+
     std::vector<std::string> all(std::span<const Expr> values, Type wanted) const {
         std::vector<std::string> parts;
         for (const Expr& value : values)
@@ -154,7 +164,9 @@ private:
     }
 
     std::string comparison(const std::string& name, const std::vector<Expr>& args, Type result) const {
-        const std::vector<std::string> parts = all(args, common(args));
+        std::vector<std::string> parts = all(args, common(args));
+        if (name != "in")
+            parts[1] = operand(args[1], common(args));
         if (name == "in")
             return fmt::format("({} IN ({}))", parts[0], fmt::join(std::span(parts).subspan(1), ", "));
         if (name == "between")
@@ -232,7 +244,9 @@ private:
             parts.reserve(args.size());
             for (size_t index = 0; index < args.size(); ++index)
                 parts.push_back(
-                    as(args[index], pattern.arguments[index] == 'F' ? Type::Float64 : types[index]));
+                    pattern.arguments[index] == 'I' && index > 0
+                        ? operand(args[index], Type::Int64)
+                        : as(args[index], pattern.arguments[index] == 'F' ? Type::Float64 : types[index]));
             return filled(pattern.sql, parts);
         }
         throw NoEquivalent(

@@ -121,8 +121,8 @@ FlinkJob exportToFlink(const Pipeline& document, const SourceContext& context) {
     job.sql = comment("A job for Flink 2.2 with its Kafka connector. Run it with: sql-client.sh -f FILE");
     for (const std::string& note : job.notes)
         job.sql += comment(note);
-    job.sql += fmt::format("\n{}\n{}\nEXECUTE STATEMENT SET BEGIN\n{}END;\n", settingsFor(pipeline, batch),
-                           fmt::join(statements, "\n"), fmt::join(draft.inserts, ""));
+    job.sql += fmt::format("\n{}{}\nEXECUTE STATEMENT SET BEGIN\n{}END;\n", settingsFor(pipeline, batch),
+                           fmt::join(statements, ""), fmt::join(draft.inserts, ""));
     return job;
 }
 

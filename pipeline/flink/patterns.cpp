@@ -80,8 +80,8 @@ std::span<const Pattern> patterns() {
 
         {"as_time", "T", "$0"},
         {"as_time", "I",
-         "=epoch_ms(case when abs($0) < 100000000000 then $0 * 1000 when abs($0) < 100000000000000 then $0 "
-         "when abs($0) < 100000000000000000 then $0 // 1000 else $0 // 1000000 end)"},
+         "CAST(TO_TIMESTAMP_LTZ(CASE WHEN ABS($0) < 1e11 THEN $0 * 1000 WHEN ABS($0) < 1e14 THEN $0 "
+         "WHEN ABS($0) < 1e17 THEN $0 / 1000 ELSE $0 / 1000000 END, 3) AS TIMESTAMP(3))"},
         {"as_time", "F", "=if(abs($0) < 1e11, to_timestamp($0), as_time(cast(floor($0) as bigint)))"},
         {"as_time", "S", "=coalesce(cast($0 as timestamp), as_time(cast($0 as bigint)))"},
         {"cast timestamp", "S",

@@ -85,7 +85,7 @@ std::string createTable(std::string_view name, const std::vector<std::string>& e
     std::vector<std::string> settings;
     for (const auto& [key, value] : options)
         settings.push_back(textLiteral(key) + " = " + textLiteral(value));
-    return fmt::format("CREATE TEMPORARY TABLE {} (\n  {}\n) WITH (\n  {}\n);\n", identifier(name),
+    return fmt::format("\nCREATE TEMPORARY TABLE {} (\n  {}\n) WITH (\n  {}\n);\n", identifier(name),
                        fmt::join(entries, ",\n  "), fmt::join(settings, ",\n  "));
 }
 

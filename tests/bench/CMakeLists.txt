@@ -1,9 +1,10 @@
-foreach(program history_bench window_bench soak)
+foreach(program history_bench window_bench soak stopping_bench)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE millrace_allocator millrace_ui)
   target_compile_options(${program} PRIVATE -O1)
   add_dependencies(millrace_tests ${program})
 endforeach()
+target_link_libraries(stopping_bench PRIVATE millrace_test_support)
 
 add_executable(playground_sample playground_sample.cpp)
 target_link_libraries(playground_sample PRIVATE millrace_pipeline)

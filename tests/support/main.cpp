@@ -45,14 +45,6 @@ bool enrol(const char* file, std::function<std::unique_ptr<QObject>()> create) {
     return true;
 }
 
-QString sourceRoot() {
-    QDir folder(QCoreApplication::applicationDirPath());
-    while (!folder.exists("CMakePresets.json"))
-        if (!folder.cdUp())
-            qFatal("The build folder must lie inside the checkout");
-    return folder.absolutePath();
-}
-
 } // namespace millrace::test
 
 int main(int argc, char** argv) {

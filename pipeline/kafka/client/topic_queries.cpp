@@ -79,7 +79,15 @@ ClusterSnapshot Queries::describe(const std::string& topic) const {
     const auto start = Steady::now();
     ConnectionLog& log = client_.log();
     // The request cannot be cancelled, and each try asks anew. So a try without a connection only starts one,
-    // and the timeout grows only if a broker is slow.
+    // and the timeout grows only for a broker that has shown itself slow, and not frozen.
+    const auto answersAtAll = [&] {
+        const Queue queue(rd_kafka_queue_new(client_.get()));
+        rd_kafka_DescribeCluster(client_.get(), adminOptions(RD_KAFKA_ADMIN_OP_DESCRIBECLUSTER).get(),
+                                 queue.get());
+        const Event answer =
+            await(queue, std::min<Steady::duration>(patience / 2, start + patience - Steady::now()));
+        return answer && rd_kafka_event_error(answer.get()) == RD_KAFKA_RESP_ERR_NO_ERROR;
+    };
     for (int timeout = 1000;;) {
         throwIfStopped(stop_);
         const bool up = log.anyUp();
@@ -94,7 +102,7 @@ ClusterSnapshot Queries::describe(const std::string& topic) const {
         if (log.failedForGood() || Steady::now() - start > (log.failedEverywhere() ? grace : patience))
             throw std::runtime_error(log.whyUnreachable());
         if (up && error == RD_KAFKA_RESP_ERR__TIMED_OUT)
-            timeout = std::min(timeout * 3, 6000);
+            timeout = answersAtAll() ? 6000 : 1000;
         else
             sleepFor(4ms, stop_);
     }

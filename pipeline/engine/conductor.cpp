@@ -330,7 +330,8 @@ int64_t Conductor::nextRefresh() const {
 }
 
 void Conductor::followRun() {
-    if (std::exchange(wasReading_, run_->reading()) == run_->reading() || !options_.headless)
+    if (std::exchange(wasReading_, run_->reading()) == run_->reading() || !options_.headless ||
+        !needsEveryField_)
         return;
     for (const PlannedStage& stage : run_->plan().stages)
         if (stage.findings.readsUnseenField)

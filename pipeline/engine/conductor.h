@@ -19,6 +19,8 @@ public:
     void reset();
     void setCapture(std::shared_ptr<const Capture> capture);
     std::shared_ptr<const Capture> capture() const;
+    /// For a run over a part of a topic, which may well lack a field that the whole has.
+    void tolerateUnseenFields() { needsEveryField_ = false; }
     /// As in Run.
     std::optional<Checkpoint> checkpoint(std::span<const std::string> columns);
     /// `stopping` is set ahead of the request that ends this run.
@@ -69,6 +71,7 @@ private:
     std::string peekAt_;
     std::string failure_;
     bool badPipeline_ = false;
+    bool needsEveryField_ = true;
 
     bool changed_ = true;
     bool wasReading_ = false;

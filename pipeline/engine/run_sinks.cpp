@@ -52,8 +52,11 @@ std::optional<Checkpoint> Run::checkpoint(std::span<const std::string> columns) 
         point.partitions[id] = inlet.partitions;
     for (const PlannedStage& stage : graph_.plan().stages) {
         const auto* holder = dynamic_cast<const HoldsGroups*>(stage.plan.get());
-        auto open =
-            holder != nullptr ? holder->openGroups(graph_.state(stage.spec.id), *device_) : std::nullopt;
+        if (holder == nullptr)
+            continue;
+        StageState& state = graph_.state(stage.spec.id);
+        point.closedThrough[stage.spec.id] = holder->closedThrough(state);
+        auto open = holder->openGroups(state, *device_);
         if (!open)
             continue;
         std::erase_if(open->columns,

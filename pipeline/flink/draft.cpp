@@ -48,6 +48,8 @@ Columns Step::columns(int port, const std::string& alias) const {
 
 void Step::askForClock(const Clock& clock, int port) const {
     std::optional<Clock>& known = draft.demands[input(port).spec.id].clock;
+    if (known && !known->optional && !clock.optional && known->delay != clock.delay && !draft.batch)
+        note("The windows that share its source all get the longest allow_late among them.");
     if (!known || known->optional)
         known = clock;
     else if (sameExpr(known->time, clock.time))

@@ -83,6 +83,23 @@ TextList translateStages(Draft& draft) {
     return statements;
 }
 
+/// How Flink differs, as far as the statements use that.
+void addDifferences(const std::string& statements, bool batch, TextList& notes) {
+    const auto uses = [&](const char* words) { return statements.find(words) != std::string::npos; };
+    if (uses("BIGINT"))
+        notes.emplace_back("A BIGINT field cuts a fraction off, so make any that may have one a DOUBLE. "
+                           "Integer overflow wraps round.");
+    if (uses("TIMESTAMP"))
+        notes.emplace_back("Times are cut to milliseconds.");
+    if (uses("REGEXP_EXTRACT"))
+        notes.emplace_back("Text is read as a time only in ISO 8601.");
+    if (uses("DOUBLE") && uses(" AS STRING)"))
+        notes.emplace_back("As text, a float from 10 million up or below 0.001 has an exponent.");
+    if (uses("WATERMARK") && !batch)
+        notes.emplace_back("Only later rows close a window, so a quiet topic keeps its last ones. One row "
+                           "from the far future makes the rest late.");
+}
+
 /// A line's end in a name would end the comment.
 std::string comment(std::string text) {
     std::ranges::replace_if(text, [](unsigned char byte) { return byte < ' '; }, ' ');
@@ -117,6 +134,7 @@ FlinkJob exportToFlink(const Pipeline& document, const SourceContext& context) {
     Draft draft{plan, samples, context, kafka::wallMicros(), batch};
     const TextList statements = translateStages(draft);
     job.notes.insert(job.notes.end(), draft.notes.begin(), draft.notes.end());
+    addDifferences(fmt::to_string(fmt::join(statements, "")), batch, job.notes);
 
     job.sql = comment("A job for Flink 2.2 with its Kafka connector. Run it with: sql-client.sh -f FILE");
     for (const std::string& note : job.notes)

@@ -27,7 +27,7 @@ std::span<const Pattern> patterns() {
         {"*", "FF", "($0 * $1)"},
         {"/", "FF", "($0 / NULLIF($1, 0))"},
         {"//", "II", "($0 / NULLIF($1, 0))"},
-        {"%,mod", "II", "MOD($0, NULLIF($1, 0))"},
+        {"%,mod", "II", "CAST(MOD($0, NULLIF($1, 0)) AS BIGINT)"},
         {"floor_div", "II", "=$0 // $1 - if($0 % $1 <> 0 and ($0 < 0) <> ($1 < 0), 1, 0)"},
         {"abs", "I", "ABS($0)"},
         {"abs", "F", "ABS($0)"},

@@ -4,6 +4,8 @@
 #include "pipeline/formats/reading/message_reader.h"
 #include "pipeline/formats/survey.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 
 namespace millrace::flink {
@@ -53,6 +55,14 @@ void noteEncodings(const Batches& batches, Sample& sample) {
         sample.encoding = "not JSON objects";
 }
 
+void noteOddKeys(const Batches& batches, Sample& sample) {
+    static const RE2 oddKey(R"re([{,]\s*"([^"\\]*[.\[][^"\\]*)"\s*:)re");
+    std::string key;
+    for (const auto& batch : batches)
+        for (absl::string_view rest = batch->bytes; RE2::FindAndConsume(&rest, oddKey, &key);)
+            sample.oddKeys.insert(key);
+}
+
 /// Whether the stage puts the column's values in order, which text would do otherwise than numbers.
 bool ranks(const StageSpec& spec, const std::string& name) {
     const std::string column = quoteName(name);
@@ -100,6 +110,7 @@ Samples takeSamples(const Pipeline& pipeline, const SourceContext& context) {
             sample.schema = std::make_shared<const Schema>(
                 surveyMessages(batches, surveyedMessages, source->format, true));
             noteEncodings(batches, sample);
+            noteOddKeys(batches, sample);
         } catch (const std::exception& error) {
             sample.failure = error.what();
         }

@@ -9,6 +9,8 @@ struct Sample {
     std::shared_ptr<const Schema> schema;
     std::string failure{};  ///< Why no message was seen, as a sentence.
     std::string encoding{}; ///< What the messages are, unless that is plain JSON objects.
+    std::set<std::string>
+        oddKeys{}; ///< Those with a dot or a bracket, which a name cannot tell from nesting.
     bool hasTombstones = false;
     TextList guessed{}; ///< The fields whose types come from the way they are used.
 };

@@ -4,6 +4,7 @@
 #include "pipeline/text/text.h"
 
 #include <fmt/ranges.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <fstream>
@@ -50,6 +51,8 @@ public:
         const std::string select = step_.selected(columns);
         const std::optional<Clock>& clock = step_.demand().clock;
         const std::string time = clock ? translate(clock->time, columns).text : "";
+        if (clock)
+            checkTimes(clock->time);
         // Without a field to parse, a bad message would count as a row.
         if (root_.fields.empty())
             root_.field("_unused").type = Type::String;
@@ -127,6 +130,30 @@ private:
                       : identifier(name);
     }
 
+    std::string firstKeyOf(std::string_view name) const {
+        std::string key(name.substr(0, name.find_first_of(".[", 1)));
+        for (const std::string& odd : step_.draft.samples.at(step_.stage.spec.id).oddKeys)
+            if (name.starts_with(odd) &&
+                (name.size() == odd.size() || name[odd.size()] == '.' || name[odd.size()] == '['))
+                key = odd.size() > key.size() ? odd : key;
+        return key;
+    }
+
+    /// Flink would find no time in them, and so drop every row.
+    void checkTimes(const Expr& expr) const {
+        static const RE2 readable(R"(\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?|\d+)");
+        for (const Expr& argument : expr.args)
+            checkTimes(argument);
+        const auto& texts = step_.draft.samples.at(step_.stage.spec.id).schema->samples;
+        if (expr.name != "as_time" || expr.args.empty() || !texts || !texts->contains(expr.args[0].name))
+            return;
+        for (const std::string& text : texts->at(expr.args[0].name))
+            if (parseTimestamp(text) && !RE2::FullMatch(text, readable))
+                throw NoEquivalent(
+                    fmt::format("The times in {} are spelled as in {}, but only ISO 8601 is exported.",
+                                expr.args[0].name, text));
+    }
+
     std::string field(std::string_view name, Type type) {
         Node* node = &root_;
         std::string path;
@@ -141,7 +168,7 @@ private:
                 continue;
             }
             rest.remove_prefix(node != &root_ && rest[0] == '.' ? 1 : 0);
-            const std::string key(rest.substr(0, rest.find_first_of(".[", 1)));
+            const std::string key = firstKeyOf(rest);
             path += (path.empty() ? "" : ".") + identifier(key);
             node = &node->field(key);
             rest.remove_prefix(key.size());

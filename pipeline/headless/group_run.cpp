@@ -75,11 +75,10 @@ private:
         if (range.bounded() && read->planned().size() < count)
             throw std::runtime_error(
                 fmt::format("A partition of {} is offline, so its end is unknown.", topic_));
-        for (const PlannedPartition& partition : read->planned()) {
-            starts_[partition.id] = {partition.from, partition.from};
-            if (range.bounded())
-                stops_[partition.id] = partition.stop;
-        }
+        bounded_ = range.bounded();
+        for (const PlannedPartition& partition : read->planned())
+            range_[partition.id] = {
+                .offset = partition.from, .read = partition.from, .stop = bounded_ ? partition.stop : -1};
     }
 
     void step(sharing::Member& member) {
@@ -89,31 +88,61 @@ private:
             idle_ = false;
         }
         const bool asks = member.share() && !member.committing() && kafka::Steady::now() >= nextLook_;
-        if (!asks || (idle_ && stops_.empty()))
+        if (!asks || (idle_ && !bounded_))
             return;
         nextLook_ = kafka::Steady::now() + 500ms;
-        const std::optional<Marks> committed = member.committed(stop_);
+        std::optional<Marks> committed = member.committed(stop_);
         if (!committed)
             return;
         // From now on `from` has no say, so a worker that dies at once leaves no gap.
         if (committed->empty())
-            return member.commit(starts_);
-        const auto done = [&](const auto& stop) {
-            return committed->contains(stop.first) ? committed->at(stop.first).offset >= stop.second
-                                                   : stop.second == 0;
-        };
+            return member.commit(range_);
+        checkWithinTopic(member, *committed);
+        if (!joined_ && !join(member, *committed))
+            return;
+        setStops(*committed);
         Marks share;
         for (const int32_t partition : *member.share())
-            if (const auto stop = stops_.find(partition);
-                stops_.empty() || (stop != stops_.end() && !done(*stop)))
-                share[partition] = committed->contains(partition) ? committed->at(partition) : Mark();
-        checkWithinTopic(member, *committed);
+            if (const auto mark = committed->find(partition);
+                mark != committed->end() ? !mark->second.isDone() : !bounded_)
+                share[partition] = mark != committed->end() ? mark->second : Mark();
         if (!share.empty())
             takeTurn(member, share);
-        else if (!stops_.empty() && std::ranges::all_of(stops_, done))
+        else if (bounded_ &&
+                 std::ranges::all_of(*committed, [](const auto& entry) { return entry.second.isDone(); }))
             total_.state = RunState::Finished;
         else if (!std::exchange(idle_, true))
             say("Nothing of {} is left for this worker. It stands by for the others.", topic_);
+    }
+
+    /// A bounded run that is under way keeps its stops. Otherwise this worker commits its own for all, and
+    /// has joined once it sees them there.
+    bool join(sharing::Member& member, Marks committed) {
+        const auto isOpen = [](const auto& entry) { return entry.second.stop > entry.second.offset; };
+        const bool underWay = std::ranges::any_of(committed, isOpen);
+        const bool afterBoundedRun = !underWay && std::ranges::any_of(committed, [](const auto& entry) {
+            return entry.second.isDone();
+        });
+        if (!std::exchange(toldOfEarlierRun_, true) && afterBoundedRun && !split_.windows().empty())
+            say("warning: The group's last run wrote its open windows as they stood. New rows for those give "
+                "a second row.");
+        for (auto& [partition, mark] : committed)
+            mark.stop = -1;
+        setStops(committed);
+        joined_ = underWay || std::ranges::none_of(committed, isOpen);
+        if (!joined_)
+            member.commit(committed);
+        return joined_;
+    }
+
+    /// Fills in those that the group has not agreed on.
+    void setStops(Marks& committed) const {
+        for (const auto& [partition, own] : range_) {
+            Mark& mark = committed.try_emplace(partition, Mark{0, 0}).first->second;
+            mark.stop = mark.stop >= 0 ? mark.stop : std::max(own.stop, mark.read);
+        }
+        for (auto& [partition, mark] : committed)
+            mark.stop = !bounded_ ? -1 : mark.stop >= 0 ? mark.stop : mark.offset;
     }
 
     void checkWithinTopic(sharing::Member& member, const Marks& committed) {
@@ -133,25 +162,19 @@ private:
 
     void takeTurn(sharing::Member& member, const Marks& marks) {
         TextList places;
-        std::map<int32_t, int64_t> stops;
-        for (const auto& [partition, mark] : marks) {
+        for (const auto& [partition, mark] : marks)
             places.push_back(fmt::format("{} from offset {}", partition, std::max<int64_t>(mark.offset, 0)));
-            // The open windows of a worker that began later, and so stops later, must be completed.
-            if (!stops_.empty())
-                stops[partition] = std::max(stops_.at(partition), mark.read);
-        }
         say("Taking partition{} {} of {}. If a worker died with {}, its last rows are written again.",
             marks.size() == 1 ? "" : "s", fmt::join(places, ", "), topic_, marks.size() == 1 ? "it" : "them");
-        const Pipeline share = split_.forShare(marks, stops);
+        const Pipeline share = split_.forShare(marks);
         RunReport report(share);
-        sharing::Turn turn(member, split_, marks, options_);
+        sharing::Turn turn(member, split_, marks, options_,
+                           [](const std::string& sentence) { say("{}", sentence); });
         Snapshot end = *turn.run(share, folder_, stop_, [&](const Snapshot& now) { report.progress(now); });
-        if (!turn.uncommitted().empty())
-            say("The last offsets were not committed, so their rows will be written again. {}.",
-                turn.uncommitted());
-        // A field that a short share never showed is no fault of the pipeline.
-        const bool faultless = end.badPipeline && report.errors(end, false).empty() && member.recalled();
-        if (end.state != RunState::Failed || faultless) {
+        // A sink that has stalled must not hold the group up. Any lasting fault will come again.
+        if (end.state == RunState::Failed && turn.wasRecalled())
+            say("The partitions are moving, and their last rows will be written again. {}", end.failure);
+        if (end.state != RunState::Failed || turn.wasRecalled()) {
             end.state = RunState::Idle;
             end.badPipeline = false;
         }
@@ -167,8 +190,10 @@ private:
     const std::stop_token& stop_;
     std::string topic_;
     Connection connection_;
-    Marks starts_;
-    std::map<int32_t, int64_t> stops_; ///< Empty if the read is live.
+    Marks range_; ///< What `from` and `until` meant as this worker started.
+    bool bounded_ = false;
+    bool joined_ = false;
+    bool toldOfEarlierRun_ = false;
     kafka::Steady::time_point nextLook_;
     bool idle_ = false;
     bool checked_ = false;

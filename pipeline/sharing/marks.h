@@ -11,6 +11,9 @@ TextList checkpointColumns();
 /// partition that has not come as far as the worker before is left out.
 Marks marksAt(const Checkpoint& point, const Split& split, const Marks& start);
 
+/// A sentence on an open window that starts over a day after `now`, and so may never close, or nothing.
+std::string farAhead(const Checkpoint& point, int64_t now);
+
 /// What a commit carries beside its offset.
 std::string toMetadata(const Mark& mark);
 /// Metadata that is not ours says nothing more than the offset.

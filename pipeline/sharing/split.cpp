@@ -42,6 +42,11 @@ void append(StageSpec& stage, const std::string& param, const std::string& expre
     stage.params[param] = std::move(entries);
 }
 
+std::string byPartition(const std::string& cases) {
+    return cases.empty() ? "true"
+                         : fmt::format("case {}{} else true end", quoteName(Split::partitionColumn), cases);
+}
+
 /// True of a window's rows unless an earlier worker has delivered them.
 std::string undelivered(const std::string& window, const Marks& marks) {
     std::string cases;
@@ -49,8 +54,15 @@ std::string undelivered(const std::string& window, const Marks& marks) {
         if (const auto end = mark.firstOpenEnd.find(window); end != mark.firstOpenEnd.end())
             cases += fmt::format(" when {} then {} >= {} or epoch_us(window_end) >= {}", partition,
                                  quoteName(Split::lastOffsetColumn), mark.read, end->second);
-    return cases.empty() ? "true"
-                         : fmt::format("case {}{} else true end", quoteName(Split::partitionColumn), cases);
+    return byPartition(cases);
+}
+
+std::string notClosed(const std::string& window, const Marks& marks) {
+    std::string cases;
+    for (const auto& [partition, mark] : marks)
+        if (const auto end = mark.closedThrough.find(window); end != mark.closedThrough.end())
+            cases += fmt::format(" when {} then epoch_us(window_end) > {}", partition, end->second);
+    return byPartition(cases);
 }
 
 } // namespace
@@ -60,10 +72,16 @@ Split::Split(const Pipeline& pipeline, const std::filesystem::path& folder)
     const Plan plan = planPipeline(pipeline_, {}, folder);
     TextList reasons;
     findStream(plan, reasons);
-    for (const PlannedStage& stage : plan.stages)
-        if (const std::string reason = stage.sources.contains(stream_) ? refusal(plan, stage) : "";
-            !reason.empty())
+    for (const PlannedStage& stage : plan.stages) {
+        const std::string reason =
+            stage.sources.contains(stream_) ? refusal(plan, stage)
+            : !stream_.empty() && movesWithTime(stage.spec.text("from")) && stage.is(Category::Source)
+                ? "A table is read afresh whenever partitions move, so it would forget keys. Read it from a "
+                  "fixed place."
+                : "";
+        if (!reason.empty())
             reasons.push_back(fmt::format("Stage {}: {}", stage.spec.id, reason));
+    }
     if (!reasons.empty())
         throw PipelineError(fmt::format("A group cannot share this pipeline.\n{}", fmt::join(reasons, "\n")));
 }
@@ -118,11 +136,11 @@ std::string Split::refuseWindow(const Plan& plan, const PlannedStage& stage) {
     if (!input.messages || input.computed.contains("_offset") || input.computed.contains("_partition"))
         return "Its rows no longer have their partition and offset, so it cannot tell which messages an open "
                "window needs.";
-    const bool byPartition = groupsBy(stage.spec, "_partition");
-    if (!byPartition && (!groupsBy(stage.spec, "_key") || input.computed.contains("_key")))
+    const bool perPartition = groupsBy(stage.spec, "_partition");
+    if (!perPartition && (!groupsBy(stage.spec, "_key") || input.computed.contains("_key")))
         return "A window's rows may lie in several partitions, and each worker would write its own part as "
                "the whole. Add the message's own _key or _partition to by.";
-    if (!byPartition)
+    if (!perPartition)
         provisos_.push_back(fmt::format("Stage {} relies on each key staying in one partition. Messages "
                                         "without a key give a row for each partition.",
                                         stage.spec.id));
@@ -138,17 +156,16 @@ TextList Split::windows() const {
     return ids;
 }
 
-Pipeline Split::forShare(const Marks& marks, const std::map<int32_t, int64_t>& stops) const {
+Pipeline Split::forShare(const Marks& marks) const {
     Pipeline share = pipeline_;
     TextList partitions;
     for (const auto& [partition, mark] : marks)
-        partitions.push_back(spellPartition(partition, stops.empty()
-                                                           ? OffsetSpan{mark.offset}
-                                                           : OffsetSpan{mark.offset, stops.at(partition)}));
+        partitions.push_back(spellPartition(partition, mark.stop < 0 ? OffsetSpan{mark.offset}
+                                                                     : OffsetSpan{mark.offset, mark.stop}));
     auto& params = share.find(stream_)->params;
     params["partitions"] = fmt::to_string(fmt::join(partitions, ","));
     params["from"] = "beginning";
-    params["until"] = stops.empty() ? "" : "end";
+    params["until"] = marks.begin()->second.stop < 0 ? "" : "end";
 
     // What a worker wrote before has been committed, so it must stay.
     for (StageSpec& stage : share.stages)
@@ -162,12 +179,13 @@ Pipeline Split::forShare(const Marks& marks, const std::map<int32_t, int64_t>& s
         append(window, "by", "_partition", partitionColumn);
         append(window, "select", "min(_offset)", firstOffsetColumn);
         append(window, "select", "max(_offset)", lastOffsetColumn);
-        const std::string fresh = share.freeId(id + "_undelivered");
-        const std::string plain = share.freeId(id + "_columns");
+        const std::string fresh = share.freeId(id + "/undelivered");
+        const std::string plain = share.freeId(id + "/columns");
         for (StageSpec& stage : share.stages)
             std::ranges::replace(stage.inputs, id, plain);
         share.stages.push_back({fresh, "filter", {id}, {{"where", undelivered(id, marks)}}});
-        share.stages.push_back({plain, "compute", {fresh}, {{"keep", columns}}});
+        share.stages.push_back({lateFilterOf(id), "filter", {fresh}, {{"where", notClosed(id, marks)}}});
+        share.stages.push_back({plain, "compute", {lateFilterOf(id)}, {{"keep", columns}}});
     }
     return share;
 }

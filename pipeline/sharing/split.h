@@ -13,6 +13,11 @@ struct Mark {
     /// By Window stage, the earliest end of a window that was still open. Those that end before it and have
     /// no row from `read` on were delivered, and would now come out incomplete.
     std::map<std::string, int64_t> firstOpenEnd{};
+    /// By Window stage, the end of the last window that went out. New rows for those are late.
+    std::map<std::string, int64_t> closedThrough{};
+    int64_t stop = -1; ///< Where the group's bounded run ends. -1 for a live one.
+
+    bool isDone() const { return stop >= 0 && offset >= stop; }
 
     bool operator==(const Mark&) const = default;
 };
@@ -36,8 +41,11 @@ public:
     /// What the user must see to, since it cannot be checked here.
     const TextList& provisos() const { return provisos_; }
 
-    /// What a worker runs for these partitions. A bounded run has a stop for each.
-    Pipeline forShare(const Marks& marks, const std::map<int32_t, int64_t>& stops) const;
+    /// What a worker runs for these partitions.
+    Pipeline forShare(const Marks& marks) const;
+    /// The stage of that pipeline which drops the windows whose rows came after an earlier worker closed
+    /// them.
+    static std::string lateFilterOf(const std::string& window) { return window + "/in_time"; }
 
 private:
     void findStream(const Plan& plan, TextList& reasons);

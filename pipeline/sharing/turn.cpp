@@ -1,6 +1,9 @@
 #include "pipeline/sharing/turn.h"
 
+#include "pipeline/kafka/client/waiting.h"
 #include "pipeline/sharing/marks.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -16,9 +19,11 @@ constexpr int64_t checkpointShare = 10;
 } // namespace
 
 // Only sampling posts requests, and a worker samples nothing.
-Turn::Turn(Member& member, const Split& split, Marks start, const EngineOptions& options)
-    : member_(member), split_(split), start_(std::move(start)), sent_(start_),
-      conductor_(options, doorbell_, {}) {}
+Turn::Turn(Member& member, const Split& split, Marks start, const EngineOptions& options, Say say)
+    : member_(member), split_(split), start_(std::move(start)), sent_(start_), say_(std::move(say)),
+      conductor_(options, doorbell_, {}) {
+    conductor_.tolerateUnseenFields();
+}
 
 std::shared_ptr<const Snapshot> Turn::run(const Pipeline& share, const std::filesystem::path& folder,
                                           const std::stop_token& stop, const Watch& watch) {
@@ -32,8 +37,10 @@ std::shared_ptr<const Snapshot> Turn::run(const Pipeline& share, const std::file
     std::shared_ptr<const Snapshot> latest;
     const auto work = [&] {
         const std::chrono::microseconds sleep = conductor_.work();
-        if (auto snapshot = conductor_.takeSnapshot())
+        if (auto snapshot = conductor_.takeSnapshot()) {
             watch(*(latest = std::move(snapshot)));
+            tellOfLateRows(*latest);
+        }
         return sleep;
     };
     while (!stop.stop_requested() && !member_.recalled()) {
@@ -47,6 +54,7 @@ std::shared_ptr<const Snapshot> Turn::run(const Pipeline& share, const std::file
         if (sleep.count() > 0)
             doorbell_.wait(std::min<std::chrono::microseconds>(sleep, 50ms));
     }
+    recalled_ = member_.recalled() && !stop.stop_requested();
     conductor_.guard([this] { conductor_.stop(); });
     commitLast(stop);
     work();
@@ -58,8 +66,25 @@ void Turn::takeCheckpoint() {
     if (auto point = conductor_.checkpoint(checkpointColumns())) {
         pending_ = marksAt(*point, split_, start_);
         delivered_ = std::move(point->delivered);
+        if (const std::string warning = toldOfFuture_ ? "" : farAhead(*point, kafka::wallMicros());
+            !warning.empty()) {
+            say_("warning: " + warning);
+            toldOfFuture_ = true;
+        }
     }
     nextCheckpoint_ = began + std::max(microsBetweenCommits, checkpointShare * (steadyMicros() - began));
+}
+
+void Turn::tellOfLateRows(const Snapshot& snapshot) {
+    for (const std::string& window : split_.windows())
+        if (const auto filter = snapshot.stages.find(Split::lateFilterOf(window));
+            filter != snapshot.stages.end())
+            if (const int64_t late = filter->second.rowsIn - filter->second.rowsOut;
+                std::exchange(lateWindows_[window], late) < late)
+                say_(fmt::format("warning: Stage {}: late rows are left out. They came for windows that an "
+                                 "earlier worker had "
+                                 "closed: {} so far.",
+                                 window, late));
 }
 
 void Turn::commitIfDelivered() {
@@ -83,7 +108,9 @@ void Turn::commitLast(const std::stop_token& stop) {
         member_.poll(20ms);
         deadline = stop.stop_requested() ? std::min(deadline, steadyMicros() + 300'000) : deadline;
     }
-    uncommitted_ = member_.committing() ? "The cluster did not answer" : member_.commitFailure();
+    if (member_.committing() || !member_.commitFailure().empty())
+        say_(fmt::format("The last offsets were not committed, so their rows will be written again. {}.",
+                         member_.committing() ? "The cluster did not answer" : member_.commitFailure()));
 }
 
 } // namespace millrace::sharing

@@ -86,6 +86,11 @@ public:
         return aggregation_.results(device, groups.totals());
     }
 
+    int64_t closedThrough(const StageState& state) const override {
+        const EmittedWindows& emitted = static_cast<const WindowState&>(state).emitted;
+        return emitted.after == noTime ? emitted.through : noTime;
+    }
+
 private:
     void step(WindowState& state, Batch& batch, const StageContext& context) const override {
         Device& device = context.device;

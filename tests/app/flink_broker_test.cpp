@@ -24,7 +24,8 @@ std::string reading(int index, int64_t time) {
     constexpr std::array notes{"null", "\"a\"", "\" b\\\\é \"", "\"12\"", "\"2.5\"", "\"true\"", "\"\""};
     constexpr std::array times{"2026-03-01T23:30:00.25Z",  "2025-12-31 22:15:07", "2026-07-04T01:00:00+05:30",
                                "2026-02-02T20:00:00-0430", "2026-05-06",          "soon"};
-    return fmt::format("{{\"ts\":{},\"site\":\"{}\",\"temp\":{:.2f},\"n\":{},\"ok\":{},\"note\":{},\"iso\":"
+    return fmt::format("{{\"http.status\":200,\"ts\":{},\"site\":\"{}\",\"temp\":{:.2f},\"n\":{},\"ok\":{},"
+                       "\"note\":{},\"iso\":"
                        "\"{}\",\"place\":{{\"floor\":{}}},\"coords\":[1.5,{}.25]}}",
                        time, sites.at(index % 11 % 4), 50 + index * 37 % 401 * 0.13, index % 15 - 7,
                        index % 5 == 0  ? "null"
@@ -315,6 +316,15 @@ private Q_SLOTS:
               "Stage hop: In Flink, a window's size", "Stage text: hex(string) has no equivalent",
               "Stage whole: The column coords has the type list"})
             MILLRACE_CONTAINS(job.err, words);
+    }
+
+    void timesThatFlinkCannotReadAreRefused() {
+        folder_.write("log.jsonl", test::json("{'at': '02/Jan/2026:15:04:05 +0000'}\n"));
+        const ProgramResult job = millrace(
+            {"export", "flink"}, chain({test::json("file {'path': 'log.jsonl'}"),
+                                        test::json("window {'time': 'at', 'size': '1m'}"), "table {}"}));
+        QCOMPARE(job.exitCode, 2);
+        MILLRACE_CONTAINS(job.err, "The times in at are spelled as in 02/Jan/2026");
     }
 
     void withoutAClusterTypesAreGuessedAndNoSecretIsWritten() {

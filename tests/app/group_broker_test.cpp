@@ -15,6 +15,8 @@
 
 #include <random>
 
+#include <sys/stat.h>
+
 using namespace millrace;
 using namespace millrace::test;
 
@@ -187,6 +189,7 @@ private Q_SLOTS:
         BackgroundProgram later(working(stages));
         QCOMPARE(later.awaitEnd(), 0);
         MILLRACE_CONTAINS(later.said(), "Read 600 messages");
+        MILLRACE_CONTAINS(later.said(), "wrote its open windows as they stood");
         QCOMPARE(distinctLines(folder_->read("out.jsonl")),
                  expectedRows("select epoch_ms(ts // 3600000 * 3600000) as window_start, window_start + "
                               "interval 1 hour as "
@@ -209,6 +212,47 @@ private Q_SLOTS:
         MILLRACE_EVENTUALLY(copied() == ledger.total());
         QCOMPARE(second.interrupt(), 0);
         QCOMPARE(ledger.fault(folder_->read("copy.jsonl")), "");
+    }
+
+    void aWindowThatWasWrittenStaysClosedForTheNextWorker() {
+        const auto send = [&](const std::vector<int64_t>& times) {
+            for (const int64_t time : times)
+                produce(brokerConnection(), topic_, {{fmt::format("{{\"ts\":{}}}", midnight + time), 0}});
+        };
+        const QStringList arguments = working(
+            {source(),
+             test::json("window {'time': 'ts', 'size': '1s', 'allow_late': '0', 'by': ['_partition']}"),
+             test::json("compute {'keep': ['n']}"), test::json("write_file {'path': 'copy.jsonl'}")});
+        send({0, 1, 2});
+        BackgroundProgram first(arguments);
+        MILLRACE_EVENTUALLY(copied() == 1);
+        QCOMPARE(first.interrupt(), 0);
+        send({3, 1'000'000 * hour, 4});
+        BackgroundProgram second(arguments);
+        second.awaitSaid("holds the commit of partition 0 at offset 4");
+        second.awaitSaid("late rows are left out");
+        QCOMPARE(folder_->read("copy.jsonl"), "{\"n\":3}\n");
+    }
+
+    void aLaterWorkerKeepsToTheEndThatTheGroupHasAndAStalledOneRejoins() {
+        sendHour(0);
+        const Commits ends(ends_.begin(), ends_.end());
+        QCOMPARE(mkfifo((folder_->path() / "pipe").c_str(), 0600), 0);
+        // No message has this field, as the share of a worker may not.
+        const QStringList arguments =
+            working({source(", 'until': 'end'"), test::json("filter {'where': 'absent is null'}"),
+                     test::json("compute {'keep': ['_partition', '_offset']}"),
+                     test::json("out=write_file {'path': 'copy.jsonl'}")});
+        BackgroundProgram stalled(arguments + QStringList{"--set", "out.path=pipe"});
+        stalled.awaitSaid("Nothing has opened the pipe");
+        sendHour(1);
+        BackgroundProgram later(arguments);
+        stalled.awaitSaid("The partitions are moving");
+        stalled.awaitSaid("Taking", 2);
+        stalled.interrupt();
+        QCOMPARE(later.awaitEnd(), 0);
+        QCOMPARE(copied(), 600);
+        QCOMPARE(commitsOf(topic_), ends);
     }
 
     void nothingIsCommittedThatASinkHasNotTaken() {
@@ -263,6 +307,8 @@ private Q_SLOTS:
         QTest::newRow("top") << "top {'value': 'v'}" + out << "Top remembers";
         QTest::newRow("own table") << "join<in,in {'on': ['v']}" + out
                                    << "Its table comes from the shared topic";
+        QTest::newRow("moving table") << "b=kafka {'topic': 'b', 'from': 'end'};join<in,b {'on': ['v']}" + out
+                                      << "it would forget keys";
         QTest::newRow("two streams") << "b=kafka {'topic': 'b'};union<in,b {}" + out
                                      << "the rows of b and in";
         QTest::newRow("parquet") << "write_file {'path': 'a.parquet'}" << "complete only once it is closed";

@@ -88,7 +88,7 @@ def packages_with(libraries: list[Path], prefix: Path) -> list[Package]:
     return [package for package in packages if package["name"] in BUILT_IN or files & set(package["files"])]
 
 
-def write_notices(packages: list[Package], docs: Path) -> None:
+def write_notices(packages: list[Package], prefix: Path, docs: Path) -> None:
     lines = [
         "Millrace is free software under the GNU General Public License, version 3 or later: see LICENSE.",
         "It contains NVIDIA's NVTX headers, under Apache-2.0 WITH LLVM-exception, and these conda-forge builds.",
@@ -103,6 +103,11 @@ def write_notices(packages: list[Package], docs: Path) -> None:
         target.mkdir(parents=True)
         if (info / "licenses").is_dir():
             shutil.copytree(info / "licenses", target, dirs_exist_ok=True)
+        for name in package["files"]:
+            if name.startswith("share/licenses/"):
+                shutil.copyfile(prefix / name, target / Path(name).name)
+        if not any(target.iterdir()):
+            sys.exit(f"package: {package['name']} comes with no licence text")
         for recipe in ("recipe/meta.yaml", "recipe/recipe.yaml"):
             if (info / recipe).exists():
                 shutil.copyfile(info / recipe, target / "recipe.yaml")
@@ -137,7 +142,7 @@ def main(build: Path, prefix: Path) -> None:
     output("strip", "--strip-debug", home / "libmillrace_simulator.a")
     libraries = libraries_of([build / "millrace", *build.glob("millrace_*.so")], prefix)
     bundle(libraries, prefix, home)
-    write_notices(packages_with(libraries, prefix), root / "usr/share/doc/millrace")
+    write_notices(packages_with(libraries, prefix), prefix, root / "usr/share/doc/millrace")
     manual = root / "usr/share/man/man1/millrace.1"
     manual.with_suffix(".1.gz").write_bytes(gzip.compress(manual.read_bytes(), mtime=0))
     manual.unlink()

@@ -14,6 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Each holds two copies of the pipeline.
+constexpr int mostSteps = 500;
+
 Pipeline withoutPositions(Pipeline pipeline) {
     for (StageSpec& stage : pipeline.stages)
         stage.position.reset();
@@ -54,6 +57,7 @@ void rebaseInputPaths(Pipeline& pipeline, const fs::path& from, const fs::path& 
 } // namespace
 
 Document::Document(QObject* parent) : QObject(parent) {
+    undoStack_.setUndoLimit(mostSteps);
     connect(&undoStack_, &QUndoStack::cleanChanged, this, &Document::fileStateChanged);
     connect(&undoStack_, &QUndoStack::indexChanged, this, [this](int steps) {
         std::erase_if(awaiting_, [&](const auto& entry) {
@@ -174,15 +178,20 @@ void Document::abandonStep() {
 }
 
 void Document::commit(const QString& title, State next, const std::string& mergeKey) {
-    if (next.pipeline != pipeline())
-        undoStack_.push(new Edit(*this, title, std::move(next), mergeKey));
+    if (next.pipeline == pipeline())
+        return;
+    const QUndoCommand* oldest = undoStack_.index() == mostSteps ? undoStack_.command(0) : nullptr;
+    undoStack_.push(new Edit(*this, title, std::move(next), mergeKey));
+    if (oldest != nullptr && undoStack_.command(0) != oldest)
+        for (auto& [id, step] : awaiting_)
+            step = std::max(step - 1, -1);
 }
 
 void Document::commitWiring(const QString& title, State next, const std::string& id, bool first) {
-    const int step = undoStack_.index();
+    const bool changes = next.pipeline != pipeline();
     commit(title, std::move(next));
-    if (first && undoStack_.index() > step)
-        awaiting_[id] = step;
+    if (first && changes)
+        awaiting_[id] = undoStack_.index() - 1;
 }
 
 void Document::amend(int from, const std::function<void(Pipeline&)>& change) {

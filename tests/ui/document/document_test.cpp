@@ -144,6 +144,27 @@ private Q_SLOTS:
         QCOMPARE(param("time"), "ts");
     }
 
+    void theOldestStepsAreDroppedAndProposalsStillFindTheirs() {
+        Document document;
+        document.reset(test::samplePipeline());
+        const auto moveAbout = [&](int steps) {
+            for (; steps > 0; --steps) {
+                document.move({{"in", {1.0 * steps, 5}}});
+                document.endStep();
+            }
+        };
+        moveAbout(600);
+        const std::string id = document.addStage({.type = "window", .inputs = {"hot"}});
+        moveAbout(3);
+        QCOMPARE(document.undoStack()->count(), 500);
+        document.takeProposals(proposing(id, {{"time", "ts"}}));
+        for (int step = 0; step < 3; ++step)
+            document.undoStack()->undo();
+        QCOMPARE(document.pipeline().find(id)->text("time"), "ts");
+        document.undoStack()->undo();
+        QVERIFY(document.pipeline().find(id) == nullptr);
+    }
+
     void proposalsLeaveOpenedAndEditedStagesAlone() {
         Document document;
         document.reset(test::samplePipeline());

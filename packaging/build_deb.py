@@ -59,7 +59,7 @@ def libraries_of(programs: list[Path], prefix: Path) -> list[Path]:
 
 
 def relocated(data: bytes, prefix: Path) -> bytes:
-    """Conda writes its prefix into libraries, for certificates and plugins. They get the package's in its place."""
+    """Conda writes its prefix into libraries, for certificates and plugins. This puts the package's."""
     old, new = bytes(prefix), bytes(HOME)
     if len(old) < len(new):
         sys.exit(f"package: the environment's path must be at least {len(new)} bytes long")
@@ -91,7 +91,7 @@ def packages_with(libraries: list[Path], prefix: Path) -> list[Package]:
 def write_notices(packages: list[Package], prefix: Path, docs: Path) -> None:
     lines = [
         "Millrace is free software under the GNU General Public License, version 3 or later: see LICENSE.",
-        "It contains NVIDIA's NVTX headers, under Apache-2.0 WITH LLVM-exception, and these conda-forge builds.",
+        "It contains NVIDIA's NVTX (Apache-2.0 WITH LLVM-exception) and these builds from conda-forge.",
         "Their licence texts are in licences/, and each one's recipe there names its source code.",
         "",
     ]

@@ -3,7 +3,7 @@
 # Usage: check_deb.sh DEB FOLDER
 set -euo pipefail
 deb=$(realpath "${1:?the package}")
-root=$(realpath -m "${2:?a folder for the new root}")
+debian=$(realpath -m "${2:?a folder for the new root}")
 cd "$(dirname "$0")/.."
 # shellcheck source=tools/setup.sh
 source tools/setup.sh
@@ -12,21 +12,22 @@ source tools/setup.sh
 need_debian debootstrap
 # shellcheck source=/dev/null
 release=$(source /etc/os-release && echo "$VERSION_CODENAME")
+# shellcheck disable=SC2016
 mirror=$(apt-get indextargets --format '$(REPO_URI)' "Release: $release" 'Component: main' | head -n 1)
 
 # Its mounts end with the command.
 inside() {
     # shellcheck disable=SC2016
-    unshare --mount bash -c 'mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && exec chroot "$0" "$@"' "$root" "$@"
+    unshare --mount bash -c 'mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && exec chroot "$0" "$@"' "$debian" "$@"
 }
 as_user() { inside runuser -u tester -- env -i HOME=/home/tester PATH=/usr/bin LANG=C.UTF-8 "${pip_settings[@]}" bash -ec "cd; $1"; }
 expect() { as_user "$1" | tee /dev/stderr | grep -e "$2" >/dev/null || die "\`$1\` did not say \"$2\""; }
 
-say "Making a clean $release in $root"
-[[ ! -e $root ]] || die "$root exists already"
-debootstrap --variant=minbase --include=ca-certificates "$release" "$root" "$mirror" >/dev/null
-cp "$deb" "$root/tmp/millrace.deb"
-cp /etc/hosts /etc/resolv.conf "$root/etc"
+say "Making a clean $release in $debian"
+[[ ! -e $debian ]] || die "$debian exists already"
+debootstrap --variant=minbase --include=ca-certificates "$release" "$debian" "$mirror" >/dev/null
+cp "$deb" "$debian/tmp/millrace.deb"
+cp /etc/hosts /etc/resolv.conf "$debian/etc"
 inside env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends /tmp/millrace.deb >/dev/null
 inside useradd --create-home tester
 pip_settings=()
@@ -40,7 +41,7 @@ say "Installing NVRTC as the doctor says"
 inside env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends python3-pip man-db \
     desktop-file-utils libglib2.0-bin shared-mime-info >/dev/null
 # pip reaches its index as it does outside.
-cp /etc/ssl/certs/ca-certificates.crt "$root/etc/ssl/certs"
+cp /etc/ssl/certs/ca-certificates.crt "$debian/etc/ssl/certs"
 mapfile -t pip_settings < <(env | grep -E '^(PIP_INDEX_URL|PIP_TRUSTED_HOST|https?_proxy)=' || true)
 as_user "$(as_user 'millrace doctor' | sed -n 's/^Install *//p')"
 expect 'millrace doctor' 'passed on the simulator'
@@ -51,4 +52,4 @@ as_user 'desktop-file-validate /usr/share/applications/millrace.desktop'
 as_user 'echo "{\"millrace\": 1, \"stages\": []}" >ours.json; echo "{\"a\": 1}" >other.json'
 expect 'gio info -a standard::content-type ours.json' 'application/x-millrace-pipeline'
 expect 'gio info -a standard::content-type other.json' 'application/json'
-say "The package works. Its picture is $root/home/tester/demo.png"
+say "The package works. Its picture is $debian/home/tester/demo.png"

@@ -122,7 +122,7 @@ private:
     std::string operand(const Expr& expr, Type wanted) const {
         if (!isConstant(expr) || type(expr) != wanted || valueOf(expr).isNull())
             return as(expr, wanted);
-        const std::string text = formatValue(valueOf(expr));
+        std::string text = formatValue(valueOf(expr));
         if (wanted == Type::Int64 && !text.starts_with('-'))
             return text;
         return wanted == Type::String ? textLiteral(text) : as(expr, wanted);
@@ -231,6 +231,7 @@ private:
     std::string byPattern(const std::string& name, const std::vector<Expr>& args, Type result) const {
         std::vector<Type> types;
         std::vector<std::string_view> typeNames;
+        typeNames.reserve(args.size());
         for (const Expr& argument : args)
             typeNames.push_back(typeName(types.emplace_back(type(argument))));
         if (std::ranges::count(types, Type::Null) > 0)

@@ -3,6 +3,7 @@
 #include "kernels/value.h"
 
 #include <stdexcept>
+#include <vector>
 
 // Names, types and values as Flink SQL writes them.
 

@@ -137,7 +137,7 @@ private Q_SLOTS:
         send("First");
         Connection connection = brokerConnection();
         connection.registry = registry.settings();
-        Engine engine({.device = "cpu", .connect = [&](auto, auto) { return connection; }});
+        Engine engine({.device = "cpu", .connect = [&](const auto&, const auto&) { return connection; }});
         engine.setPipeline(copying("out.jsonl"), folder_->path());
         engine.start();
         await(engine, [](const Snapshot& now) { return now.messages == 300; });
@@ -158,7 +158,8 @@ private Q_SLOTS:
         Ledger ledger(brokerConnection(), topic_);
         ledger.write({0, 1, 2}, 300'000);
         Pipe pipe(folder_->path() / "pipe");
-        Engine engine({.device = "cpu", .connect = [](auto, auto) { return brokerConnection(); }});
+        Engine engine(
+            {.device = "cpu", .connect = [](const auto&, const auto&) { return brokerConnection(); }});
         Pipeline pipeline = copying("pipe");
         engine.setPipeline(pipeline, folder_->path());
         engine.start();
@@ -234,7 +235,8 @@ private Q_SLOTS:
         Ledger ledger(brokerConnection(), topic_);
         ledger.write({0, 1, 2}, 4'000);
         simulator().configure({.memoryBytes = 256 << 10});
-        Engine engine({.device = "sim", .connect = [](auto, auto) { return brokerConnection(); }});
+        Engine engine(
+            {.device = "sim", .connect = [](const auto&, const auto&) { return brokerConnection(); }});
         const auto end = runToEnd(engine, copying("out.jsonl", "end"), folder_->path());
         QCOMPARE(end->failure, "");
         QVERIFY(!end->notices.empty());

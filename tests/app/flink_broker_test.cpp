@@ -37,7 +37,7 @@ std::string reading(int index, int64_t time) {
 /// Keys in order, and floats to nine digits.
 QString normal(const std::string_view message) {
     QString text;
-    const QJsonObject row = QJsonDocument::fromJson(QByteArray(message.data(), std::ssize(message))).object();
+    const QJsonObject row = QJsonDocument::fromJson(QByteArray::fromStdString(std::string(message))).object();
     for (auto entry = row.begin(); entry != row.end(); ++entry) {
         const double number = entry->toDouble();
         text += entry.key() + '=' +
@@ -188,6 +188,10 @@ class FlinkBrokerTest : public QObject {
 
     static std::vector<std::string> commonBranches() {
         const std::string hot = "filter<in {'where': 'temp > 60 and ts < 1767300000000'};";
+        const std::string coldest =
+            "top<in {'value': 'temp', 'n': '2', 'by': ['site'], 'order': 'smallest'};";
+        const std::string bySite =
+            "group<in {'by': ['site', 'ok'], 'select': ['count(*) as c', 'max(temp) as peak']};";
         const std::string window = "window {'time': 'ts', 'allow_late': '1m', ";
         return {
             "keyed|" + hot +
@@ -207,12 +211,10 @@ class FlinkBrokerTest : public QObject {
             "matched|join<filter,limits {'on': ['site'], 'key': ['_key'], 'select': ['most + 1 as most'], "
             "'unmatched': 'drop'};" +
                 window + "'size': '2m', 'select': ['count_if(temp > most) as over']}",
-            "totals|group<in {'by': ['site', 'ok'], 'select': ['count(*) as c', 'max(temp) as peak']};filter "
-            "{'where': 'c > 30'}",
+            "totals|" + bySite + "filter {'where': 'c > 30'}",
             "grandtotals|group<in {'select': ['sum(n) as total']}",
             "toptotals|group<in {'by': ['n'], 'select': ['count(*) as c']};top {'value': 'abs(n)', 'n': '3'}",
-            "rowtotals|top<in {'value': 'temp', 'n': '2', 'by': ['site'], 'order': 'smallest'};compute "
-            "{'keep': ['site', 'ts', 'temp', 'rank']}"};
+            "rowtotals|" + coldest + "compute {'keep': ['site', 'ts', 'temp', 'rank']}"};
     }
 
 private Q_SLOTS:

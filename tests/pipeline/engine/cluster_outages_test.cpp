@@ -45,10 +45,10 @@ class ClusterOutagesTest : public QObject {
     Folder folder_;
 
     std::unique_ptr<Engine> start(const std::vector<std::string>& stages) {
-        auto engine = std::make_unique<Engine>(
-            EngineOptions{.device = "cpu", .connect = [connection = cluster_->connection()](auto, auto) {
-                              return connection;
-                          }});
+        auto engine = std::make_unique<Engine>(EngineOptions{
+            .device = "cpu", .connect = [connection = cluster_->connection()](const auto&, const auto&) {
+                return connection;
+            }});
         engine->setPipeline(chain(stages), folder_.path());
         engine->start();
         return engine;

@@ -38,6 +38,12 @@ int64_t shown(const Snapshot& snapshot, const std::string& column) {
     return rows.rows > 0 && rows.find(column) != nullptr ? rows.find(column)->integer(0) : -1;
 }
 
+/// A sink writes on a thread of its own.
+bool allWritten(const Snapshot& snapshot) {
+    const StageStatus& sink = snapshot.stages.at("write_file");
+    return sink.rowsOut == sink.rowsIn;
+}
+
 } // namespace
 
 class LiveBrokerTest : public QObject {
@@ -82,7 +88,7 @@ private Q_SLOTS:
             });
             *now = std::max(now->load(), next);
         }
-        const auto end = engine.snapshot();
+        const auto end = test::await(engine, allWritten);
         QCOMPARE(end->stages.at("window").lateRows, 0);
         MILLRACE_COMPARE_ROWS(folder_.read("quiet.jsonl"), expected);
     }
@@ -146,12 +152,12 @@ private Q_SLOTS:
         pipeline.find("filter")->params["where"] = "v = 2";
         QVERIFY(test::applyEdit(engine, pipeline, folder_.path())->stages.at("filter").runningOldSettings);
         produceNumbers(topic, 10, 20);
-        test::await(engine, [](const Snapshot& now) { return now.messages == 20; });
+        test::await(engine, [](const Snapshot& now) { return now.messages == 20 && allWritten(now); });
         MILLRACE_COMPARE_ROWS(folder_.read("fixed.jsonl"), "{\"v\":1,\"w\":1}\n{\"v\":11,\"w\":1}\n");
 
         engine.start();
         test::await(engine, [](const Snapshot& now) {
-            return now.messages == 20 && !now.stages.at("filter").runningOldSettings;
+            return now.messages == 20 && !now.stages.at("filter").runningOldSettings && allWritten(now);
         });
         MILLRACE_COMPARE_ROWS(folder_.read("fixed.jsonl"), "{\"v\":2,\"w\":2}\n");
     }

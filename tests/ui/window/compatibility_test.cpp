@@ -11,6 +11,10 @@
 #include "ui/window/file_actions.h"
 #include "ui/window/menus.h"
 
+#include <QComboBox>
+#include <QDir>
+#include <QJsonDocument>
+
 using namespace millrace;
 using namespace millrace::test;
 

@@ -11,6 +11,10 @@
 #include "ui/window/status_line.h"
 #include "ui/window/unsaved_work.h"
 
+#include <QAbstractButton>
+#include <QDir>
+#include <QMessageBox>
+#include <QProcess>
 #include <librdkafka/rdkafka_mock.h>
 
 #include <csignal>

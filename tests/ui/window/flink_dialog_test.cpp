@@ -4,6 +4,10 @@
 #include "tests/support/test.h"
 #include "tests/ui/window/user.h"
 
+#include <QAction>
+#include <QPlainTextEdit>
+#include <QPushButton>
+
 using namespace millrace;
 using namespace millrace::test;
 

@@ -9,15 +9,39 @@
 namespace millrace::stages {
 namespace {
 
+/// Passes a stop on, but first gives connecting a moment to finish, since rows are waiting for it.
+class LenientStop {
+public:
+    explicit LenientStop(const std::stop_token& stop)
+        : onStop_(stop, [this] {
+              timer_ = std::jthread([this] {
+                  kafka::sleepFor(std::chrono::milliseconds(500), connected_.get_token());
+                  passed_.request_stop();
+              });
+          }) {}
+    ~LenientStop() { noteConnected(); }
+
+    std::stop_token token() const { return passed_.get_token(); }
+    void noteConnected() { connected_.request_stop(); }
+
+private:
+    std::stop_source passed_;
+    std::stop_source connected_;
+    std::jthread timer_;
+    std::stop_callback<std::function<void()>> onStop_;
+};
+
 /// If `keyed`, the last column of each table is the key.
 class TopicWriter final : public RowWriter {
 public:
     TopicWriter(const Connection& connection, const std::string& topic, bool keyed, const Patience& patience)
-        : producer_(connection, topic,
-                    {.stop = patience.stop(),
-                     .outlastsOutages = patience.outlastsFaults(),
-                     .tell = patience.tell()}),
-          keyed_(keyed) {}
+        : stop_(patience.stop()),
+          producer_(
+              connection, topic,
+              {.stop = stop_.token(), .outlastsOutages = patience.outlastsFaults(), .tell = patience.tell()}),
+          keyed_(keyed) {
+        stop_.noteConnected();
+    }
 
     void write(const HostTable& table) override {
         if (table.rows == 0)
@@ -44,6 +68,7 @@ private:
                                        : std::string_view(key_ = formatValue(column.value(row)));
     }
 
+    LenientStop stop_;
     Producer producer_;
     bool keyed_;
     std::string key_;

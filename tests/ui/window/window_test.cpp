@@ -94,13 +94,21 @@ private Q_SLOTS:
 
         user.click("runButton");
         WAIT_UNTIL(user.status().startsWith("Paused"));
-        const auto frozen = plottedLines(user.find("view:means"));
+        // A gap is a NaN, which would not equal itself.
+        const auto lines = [&] {
+            auto all = plottedLines(user.find("view:means"));
+            for (Points& line : all)
+                for (QPointF& point : line)
+                    point.setY(std::isnan(point.y()) ? -1 : point.y());
+            return all;
+        };
+        const auto frozen = lines();
         const int64_t read = user.workbench.snapshot()->messages;
         WAIT_UNTIL(user.workbench.snapshot()->messages > read + 3'000);
-        QCOMPARE(plottedLines(user.find("view:means")), frozen);
+        QCOMPARE(lines(), frozen);
 
         user.press(Qt::Key_R, Qt::ControlModifier);
-        WAIT_UNTIL(plottedLines(user.find("view:means")) != frozen);
+        WAIT_UNTIL(lines() != frozen);
         user.click("stopButton");
         WAIT_UNTIL(user.status().startsWith("Stopped"));
         QVERIFY(pointsDrawn(user) > 1);

@@ -127,7 +127,8 @@ private Q_SLOTS:
                          .inputs = {"in"},
                          .params = {{"topic", std::string("copy")}}}}});
         user.click("runButton");
-        WAIT_UNTIL(user.workbench.snapshot()->state == RunState::Running);
+        WAIT_UNTIL(user.workbench.snapshot()->state == RunState::Running &&
+                   user.workbench.snapshot()->stages.at("out").note.ends_with("confirmed"));
         user.choose("clusterChooser", "dev");
         WAIT_UNTIL(user.workbench.snapshot()->state == RunState::Idle);
     }

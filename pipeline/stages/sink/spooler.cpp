@@ -125,7 +125,8 @@ void Spooler::run(const Open& open, bool outlastsFaults) {
 }
 
 void Spooler::serve(RowWriter& writer) {
-    for (std::unique_lock lock(mutex_); !dropped_; publish(writer)) {
+    std::unique_lock lock(mutex_);
+    for (publish(writer); !dropped_; publish(writer)) {
         // Confirmations come by themselves, but a writer has to be asked for them.
         const bool awaitsWord = status_.confirmed.value_or(status_.written) < status_.written;
         changed_.wait_for(lock, awaitsWord ? 20ms : 1h,

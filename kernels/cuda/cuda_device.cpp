@@ -36,6 +36,10 @@ Table CudaDevice::decodeJson(const json::Job& job) {
     return cuda::decodeJson(enter(), job);
 }
 
+std::unique_ptr<json::QueuedScan> CudaDevice::queueScan(const json::Job& job) {
+    return cuda::queueScan(enter(), job);
+}
+
 HostTable CudaDevice::download(const Table& table) {
     return cuda::download(enter(), table);
 }

@@ -5,13 +5,14 @@
 #include "kernels/cuda/runtime/context.h"
 #include "kernels/cuda/runtime/probe.h"
 #include "kernels/cuda/tensors/tensors.h"
+#include "kernels/json/scan_queue.h"
 #include "kernels/kernel_host.h"
 
 namespace millrace::cuda {
 
 class Evaluator;
 
-class CudaDevice : public Device, public KernelHost, public TransferLog {
+class CudaDevice : public Device, public KernelHost, public TransferLog, public json::ScanQueue {
 public:
     CudaDevice(DeviceInfo info, const GpuOptions& options, CodeFormat codeFormat);
     ~CudaDevice() override;
@@ -21,6 +22,7 @@ public:
 
     Table upload(HostTable table) override;
     Table decodeJson(const json::Job& job) override;
+    std::unique_ptr<json::QueuedScan> queueScan(const json::Job& job) override;
     HostTable download(const Table& table) override;
     int32_t count(const RowCount& rows) override;
 

@@ -50,7 +50,12 @@ void DecodePool::work(const std::stop_token& stop) {
         job->device = device_.load();
         job->plan = job->device ? job->batch.feed->decodePlan.load() : nullptr;
         try {
-            if (const RawBatch& raw = *job->batch.raw; job->plan)
+            const RawBatch& raw = *job->batch.raw;
+            // Referred messages are worth a wait here, so that all cores parse them and not the engine's
+            // alone.
+            if (job->plan && !job->batch.feed->refers)
+                job->queued = Decoder::queue(*job->device, raw, *job->plan);
+            if (job->plan && !job->queued)
                 job->result = decoder.decode(*job->device, raw, 0, raw.size(), *job->plan);
         } catch (const DeviceError&) {
             job->plan = nullptr;

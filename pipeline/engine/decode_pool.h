@@ -14,7 +14,8 @@ struct DecodeJob {
     std::shared_ptr<Device> device;
     std::shared_ptr<const DecodePlan> plan; ///< Null if nothing was decoded.
     Decoded result;
-    int64_t decodedAt = 0; ///< By steadyMicros().
+    std::shared_ptr<QueuedDecode> queued; ///< In place of `result`, for the engine to finish.
+    int64_t decodedAt = 0;                ///< By steadyMicros().
     std::atomic<bool> done = false;
 };
 

@@ -16,6 +16,7 @@ struct Feed {
     std::atomic<std::shared_ptr<const DecodePlan>> decodePlan;
     std::atomic<int64_t> waitedMicros = 0; ///< By its reader, to hand batches on.
     std::atomic<bool> fillsTable = false;  ///< See Plan::tableSources().
+    std::atomic<bool> refers = false;      ///< Its last batch had messages that the device left to the host.
     bool lostBatches = false;              ///< History has dropped some.
     std::atomic<bool> loaded = false; ///< Its reader has handed on all that the source held at the start.
 };

@@ -167,15 +167,17 @@ Decoded Run::decode(DecodeJob& job, int32_t row, int32_t end) {
     const RawBatch& raw = *job.batch.raw;
     const auto plan = job.batch.feed->decodePlan.load();
     Decoded decoded = std::exchange(job.result, {});
+    const std::shared_ptr<QueuedDecode> queued = std::move(job.queued);
     const bool guessed = std::exchange(job.plan, nullptr) == plan && job.device == device_;
     if (row == end)
         return {.end = end};
     if (const Table* kept = row == 0 && end == raw.size() ? history_.columns().find(job.batch) : nullptr)
         return {.rows = *kept, .end = end};
-    if (!guessed || row > 0 || decoded.end > end) {
-        decoded = decoder_.decode(*device_, raw, row, end, *plan);
+    if (!guessed || queued || row > 0 || decoded.end > end) {
+        decoded = decoder_.decode(*device_, raw, row, end, *plan, guessed ? queued.get() : nullptr);
         job.decodedAt = steadyMicros();
     }
+    job.batch.feed->refers = decoded.referred;
     if (row == 0 && decoded.end == raw.size())
         history_.columns().keep(job.batch, plan, decoded.rows);
     return decoded;

@@ -32,6 +32,7 @@ void Sequencer::dropDecoded() {
         arrival.job->done.wait(false);
         arrival.job->plan = nullptr;
         arrival.job->result = {};
+        arrival.job->queued.reset();
     }
 }
 

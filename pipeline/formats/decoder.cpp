@@ -1,5 +1,6 @@
 #include "pipeline/formats/decoder.h"
 
+#include "kernels/json/scan_queue.h"
 #include "pipeline/formats/cells.h"
 #include "pipeline/formats/field_finder.h"
 #include "pipeline/formats/json_layout.h"
@@ -17,6 +18,15 @@
 #include <numeric>
 
 namespace millrace {
+
+struct QueuedDecode {
+    json::Layout layout;
+    int32_t end = 0;
+    std::unique_ptr<json::QueuedScan> scan;
+    std::vector<Column> metadata; ///< Of all the messages.
+    double millis = 0;
+};
+
 namespace {
 
 static_assert(Decoder::padding >= JsonMessage::padding && Decoder::padding >= json::Job::padding);
@@ -29,6 +39,31 @@ constexpr size_t mostProblemsListed = 100;
 constexpr int64_t leastListedOfKind = 3;
 constexpr size_t excerptBytes = 200;
 
+double millisSince(std::chrono::steady_clock::time_point began) {
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - began).count();
+}
+
+json::Job jobFor(const RawBatch& batch, int32_t begin, int32_t end, const json::Layout& layout) {
+    return {batch.bytes, std::span(batch.offsets).subspan(begin, end - begin + 1), layout};
+}
+
+std::vector<Column> uploadMetadata(Device& device, const RawBatch& batch, const DecodePlan& plan,
+                                   const std::vector<int32_t>& kept) {
+    if (plan.metadata.empty())
+        return {};
+    HostTable table{static_cast<int32_t>(kept.size())};
+    for (const Field& field : plan.metadata)
+        table.columns.push_back(metadataColumn(field, batch, kept));
+    return device.upload(std::move(table)).columns;
+}
+
+std::vector<Column> uploadMetadata(Device& device, const RawBatch& batch, const DecodePlan& plan,
+                                   int32_t begin, int32_t end) {
+    std::vector<int32_t> all(plan.metadata.empty() ? 0 : end - begin);
+    std::iota(all.begin(), all.end(), begin);
+    return uploadMetadata(device, batch, plan, all);
+}
+
 class BatchDecoder {
 public:
     BatchDecoder(ValueParser& parser, const RawBatch& batch, const DecodePlan& plan, Decoded& result)
@@ -39,28 +74,24 @@ public:
         while (result_.end < end && !full_ && decodeMessage(result_.end))
             ++result_.end;
         table_.rows = static_cast<int32_t>(kept_.size());
-        addMetadata(table_);
+        for (const Field& field : plan_.metadata)
+            table_.columns.push_back(metadataColumn(field, batch_, kept_));
         return device.upload(std::move(table_));
     }
 
-    Table scanAll(Device& device, int32_t end, const json::Layout& layout) {
+    Table scanAll(Device& device, int32_t end, const json::Layout& layout, QueuedDecode* queued = nullptr) {
         const int32_t begin = std::exchange(result_.end, end);
-        bool allTaken = true;
-        Table table =
-            device.decodeJson({batch_.bytes, std::span(batch_.offsets).subspan(begin, end - begin + 1),
-                               layout, [&](std::span<const int32_t> referred) {
-                                   allTaken = false;
-                                   return parseReferred(begin, referred);
-                               }});
-        if (plan_.metadata.empty())
-            return table;
-        if (allTaken) {
-            kept_.resize(end - begin);
-            std::iota(kept_.begin(), kept_.end(), begin);
-        }
-        HostTable metadata{table.rows.capacity};
-        addMetadata(metadata);
-        std::ranges::move(device.upload(std::move(metadata)).columns, std::back_inserter(table.columns));
+        json::Job job = jobFor(batch_, begin, end, layout);
+        job.decodeOnHost = [&](std::span<const int32_t> referred) {
+            result_.referred = true;
+            return parseReferred(begin, referred);
+        };
+        Table table = queued != nullptr ? queued->scan->finish(job) : device.decodeJson(job);
+        std::vector<Column> metadata = result_.referred ? uploadMetadata(device, batch_, plan_, kept_)
+                                       : queued != nullptr
+                                           ? std::move(queued->metadata)
+                                           : uploadMetadata(device, batch_, plan_, begin, end);
+        std::ranges::move(metadata, std::back_inserter(table.columns));
         return table;
     }
 
@@ -71,11 +102,6 @@ private:
         for (const Field& field : plan_.payload)
             table_.columns.emplace_back(field.name, field.type, rows);
         kept_.reserve(rows);
-    }
-
-    void addMetadata(HostTable& table) const {
-        for (const Field& field : plan_.metadata)
-            table.columns.push_back(metadataColumn(field, batch_, kept_));
     }
 
     /// `referred` counts from `begin`.
@@ -235,6 +261,11 @@ private:
     bool full_ = false;
 };
 
+int32_t endWithinCells(int32_t begin, int32_t end, const DecodePlan& plan) {
+    return begin + static_cast<int32_t>(
+                       std::min<int64_t>(end - begin, mostCells / (std::ssize(plan.payload) + 1) + 1));
+}
+
 /// Nothing unless the scanner takes one of a few messages. It is likely to refer all the others too.
 std::optional<json::Layout> layoutFor(const RawBatch& batch, int32_t begin, int32_t end,
                                       const DecodePlan& plan) {
@@ -253,20 +284,41 @@ Decoder::Decoder(Way way) : parser_(std::make_unique<ValueParser>()), way_(way) 
 Decoder::~Decoder() = default;
 
 Decoded Decoder::decode(Device& device, const RawBatch& batch, int32_t begin, int32_t end,
-                        const DecodePlan& plan) {
+                        const DecodePlan& plan, QueuedDecode* queued) {
     const NvtxRange range("decode");
     const auto began = std::chrono::steady_clock::now();
     Decoded result{.end = begin};
-    end = begin + static_cast<int32_t>(
-                      std::min<int64_t>(end - begin, mostCells / (std::ssize(plan.payload) + 1) + 1));
+    end = endWithinCells(begin, end, plan);
     BatchDecoder decoder(*parser_, batch, plan, result);
+    if (queued != nullptr && begin == 0 && queued->end <= end) {
+        result.rows = decoder.scanAll(device, queued->end, queued->layout, queued);
+        // Any wait for the scan is part of this thread's time.
+        result.millis = queued->millis + std::max(millisSince(began), 1e3 * queued->scan->seconds());
+        return result;
+    }
     if (const auto layout = way_ == Way::Fastest ? layoutFor(batch, begin, end, plan) : std::nullopt)
         result.rows = decoder.scanAll(device, std::min(end, begin + json::Job::mostMessages), *layout);
     else
         result.rows = decoder.parseAll(device, end);
-    result.millis =
-        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - began).count();
+    result.millis = millisSince(began);
     return result;
+}
+
+std::shared_ptr<QueuedDecode> Decoder::queue(Device& device, const RawBatch& batch, const DecodePlan& plan) {
+    auto* scans = dynamic_cast<json::ScanQueue*>(&device);
+    if (scans == nullptr)
+        return nullptr;
+    const NvtxRange range("decode");
+    const auto began = std::chrono::steady_clock::now();
+    const int32_t end = endWithinCells(0, std::min(batch.size(), json::Job::mostMessages), plan);
+    auto layout = layoutFor(batch, 0, end, plan);
+    if (!layout)
+        return nullptr;
+    auto queued = std::make_shared<QueuedDecode>(std::move(*layout), end);
+    queued->scan = scans->queueScan(jobFor(batch, 0, end, queued->layout));
+    queued->metadata = uploadMetadata(device, batch, plan, 0, end);
+    queued->millis = millisSince(began);
+    return queued;
 }
 
 } // namespace millrace

@@ -19,10 +19,12 @@ struct Decoded {
     std::vector<Schema::Entry> changes;
     bool becomesJson = false;
     Problems problems;
+    bool referred = false; ///< The device scanned them, but left some to the host.
     double millis = 0;
 };
 
 class ValueParser;
+struct QueuedDecode;
 
 /// Turns messages into columns. One for each thread.
 class Decoder {
@@ -39,8 +41,12 @@ public:
     ~Decoder();
 
     /// Decodes the messages from `begin` up to `end`, and stops early at a change of schema or once the table
-    /// is large.
-    Decoded decode(Device& device, const RawBatch& batch, int32_t begin, int32_t end, const DecodePlan& plan);
+    /// is large. `queued` is what queue() gave for that device, batch and plan, if anything. It is used once.
+    Decoded decode(Device& device, const RawBatch& batch, int32_t begin, int32_t end, const DecodePlan& plan,
+                   QueuedDecode* queued = nullptr);
+    /// Starts on a batch without waiting for the device, so that decode() has little left to do. Null unless
+    /// the device has a queue and would scan these messages.
+    static std::shared_ptr<QueuedDecode> queue(Device& device, const RawBatch& batch, const DecodePlan& plan);
 
 private:
     std::unique_ptr<ValueParser> parser_;

@@ -1,6 +1,6 @@
 // A block is one warp, and takes 32 messages. It copies their bytes to shared memory in whole sectors, and
 // then each thread scans one. The host learns which were referred and how much text there is, and a second
-// kernel packs that text. All of it runs on the upload stream, beside the stages' work on earlier batches.
+// kernel packs that text. The scan runs on the upload stream, beside the stages' work on earlier batches.
 #include "kernels/cuda/json/decode.h"
 
 #include "kernels/cuda/columns/operations.h"
@@ -113,28 +113,41 @@ Buffer partOf(const Buffer& whole, void* start, size_t bytes) {
     return {std::shared_ptr<void>(std::make_shared<Buffer>(whole), start), bytes};
 }
 
-class Decoding {
+class Decoding final : public json::QueuedScan {
 public:
     Decoding(const Context& context, const json::Job& job)
-        : context_(context), job_(job), fields_(job.layout.columns()),
-          warps_(WarpTotals::warpsFor(job.messages())),
-          summary_(context.allocateAhead((1 + 2 * fields_.size()) * warps_ * sizeof(uint32_t))) {
+        : context_(context), fields_(job.layout.columns()), firstOffset_(job.offsets.front()),
+          rows_(job.messages()), warps_(WarpTotals::warpsFor(rows_)),
+          summary_(context.allocateAhead((1 + 2 * fields_.size()) * warps_ * sizeof(uint32_t))),
+          began_(context.gpu(), cudaEventDefault), scanned_(context.gpu(), cudaEventDefault) {
         for (const Field& field : fields_)
             words_.push_back(context.allocateAhead(size_t{warps_} * warpThreads * valueBytes(field.type)));
+        began_.record(context.gpu().uploads());
+        scan(job);
+        fetched_ = context.fetchAhead(summary_);
+        scanned_.record(context.gpu().uploads());
+        // So the next wait for the stages is also the wait for this scan.
+        context.handOver();
     }
 
-    Table run() {
-        scan();
-        const Buffer summary = context_.readAhead(summary_);
-        const Cells known = cellsIn(summary);
+    Table finish(const json::Job& job) override {
+        context_.gpu().enter();
+        scanned_.wait();
+        const Cells known = cellsIn(fetched_);
         const Table table = columns(known);
         context_.handOver();
 
         std::vector<int32_t> referred;
-        for (int32_t row = 0; row < job_.messages(); ++row)
+        for (int32_t row = 0; row < rows_; ++row)
             if (isValid(known.referred, row))
                 referred.push_back(row);
-        return referred.empty() ? table : merged(table, job_.decodeOnHost(referred));
+        return referred.empty() ? table : merged(table, job.decodeOnHost(referred));
+    }
+
+    double seconds() const override {
+        float millis = 0;
+        context_.check(cudaEventElapsedTime(&millis, began_.handle(), scanned_.handle()), "timing its work");
+        return millis / 1000.0;
     }
 
 private:
@@ -155,32 +168,31 @@ private:
     }
 
     Messages messages() const {
-        return {input_[0].as<char>(), input_[2].as<uint32_t>(), job_.offsets.front(),
-                static_cast<uint32_t>(job_.messages())};
+        return {input_[0].as<char>(), input_[2].as<uint32_t>(), firstOffset_, static_cast<uint32_t>(rows_)};
     }
 
     /// Room for the bytes of any warp, the pieces that they start and end in, and one of zeros.
-    uint32_t tileBytes() const {
+    static uint32_t tileBytes(const json::Job& job) {
         uint32_t most = 0;
-        for (int32_t first = 0; first < job_.messages(); first += warpThreads)
-            most = std::max(most, job_.offsets[std::min(first + warpThreads, job_.messages())] -
-                                      job_.offsets[first]);
+        for (int32_t first = 0; first < job.messages(); first += warpThreads)
+            most = std::max(most,
+                            job.offsets[std::min(first + warpThreads, job.messages())] - job.offsets[first]);
         return std::min((most / pieceBytes + 3) * pieceBytes, mostTileBytes);
     }
 
-    void scan() {
+    void scan(const json::Job& job) {
         // Parts lie in one block, in order, so the zeros end a scan that has left the last message.
         constexpr std::array<std::byte, pieceBytes> zeros{};
         const std::string_view bytes =
-            job_.bytes.substr(job_.offsets.front(), job_.offsets.back() - job_.offsets.front());
+            job.bytes.substr(job.offsets.front(), job.offsets.back() - job.offsets.front());
         const std::array<std::span<const std::byte>, 5> parts{
-            std::as_bytes(std::span(bytes)), zeros, std::as_bytes(job_.offsets),
-            std::as_bytes(job_.layout.edges()),
-            std::as_bytes(std::span(job_.layout.keys().data(), job_.layout.keys().size()))};
+            std::as_bytes(std::span(bytes)), zeros, std::as_bytes(job.offsets),
+            std::as_bytes(job.layout.edges()),
+            std::as_bytes(std::span(job.layout.keys().data(), job.layout.keys().size()))};
         input_ = context_.uploadAhead(parts);
         const json::LayoutView layout{input_[3].as<json::Edge>(), input_[4].as<char>(),
-                                      job_.layout.view().mask};
-        const uint32_t tile = tileBytes();
+                                      job.layout.view().mask};
+        const uint32_t tile = tileBytes(job);
         scanMessages<<<warps_, warpThreads, tile, context_.gpu().uploads()>>>(messages(), layout, tile,
                                                                               cellsIn(summary_));
         context_.gpu().checkLaunch();
@@ -188,8 +200,8 @@ private:
 
     Table columns(const Cells& known) const {
         const Cells cells = cellsIn(summary_);
-        const auto rows = static_cast<size_t>(job_.messages());
-        Table table{{job_.messages()}};
+        const auto rows = static_cast<size_t>(rows_);
+        Table table{{rows_}};
         TextColumns texts{};
         unsigned textCount = 0;
         for (uint32_t index = 0; index < fields_.size(); ++index) {
@@ -239,19 +251,27 @@ private:
     }
 
     const Context& context_;
-    const json::Job& job_;
-    const std::vector<Field>& fields_;
+    std::vector<Field> fields_;
+    uint32_t firstOffset_;
+    int32_t rows_;
     uint32_t warps_;
     std::vector<Buffer> words_;
     Buffer summary_; ///< The other parts of Cells.
+    Buffer fetched_; ///< The host's copy of that, once `scanned_` is reached.
     std::vector<Buffer> input_;
+    Event began_;
+    Event scanned_;
 };
 
 } // namespace
 
+std::unique_ptr<json::QueuedScan> queueScan(const Context& context, const json::Job& job) {
+    return std::make_unique<Decoding>(context, job);
+}
+
 Table decodeJson(const Context& context, const json::Job& job) {
     if (job.messages() > 0)
-        return Decoding(context, job).run();
+        return Decoding(context, job).finish(job);
     HostTable empty;
     for (const Field& field : job.layout.columns())
         empty.columns.emplace_back(field.name, field.type);

@@ -72,13 +72,9 @@ Buffer Context::allocateAhead(size_t bytes) const {
     return pool_->allocate(Use::Upload, bytes);
 }
 
-Buffer Context::readAhead(const Buffer& buffer) const {
+Buffer Context::fetchAhead(const Buffer& buffer) const {
     Buffer pinned = pool_->allocate(Use::Staging, buffer.bytes());
     transfer(pinned.as<void>(), buffer.as<void>(), buffer.bytes(), false, gpu_->uploads());
-    // Waiting for the stream would also wait for what other threads queue meanwhile.
-    Event copied(*gpu_);
-    copied.record(gpu_->uploads());
-    copied.wait();
     return pinned;
 }
 

@@ -57,8 +57,8 @@ public:
     std::vector<Buffer> uploadAhead(std::span<const std::span<const std::byte>> parts) const;
     /// Uninitialised.
     Buffer allocateAhead(size_t bytes) const;
-    /// A copy in pinned memory. Waits for the upload stream as far as it is queued.
-    Buffer readAhead(const Buffer& buffer) const;
+    /// Pinned memory that will hold a copy once the upload stream has come this far.
+    Buffer fetchAhead(const Buffer& buffer) const;
     /// Later work on stream() sees what is queued on the upload stream.
     void handOver() const;
 

@@ -1,6 +1,7 @@
 // What a batch costs a GPU, in the counts that the simulator can give.
 #include "kernels/open_device.h"
 #include "kernels/selftest/trial.h"
+#include "pipeline/engine/decode_pool.h"
 #include "pipeline/formats/survey.h"
 #include "pipeline/inspect/offline_run.h"
 #include "tests/kernels/simulator_control.h"
@@ -38,12 +39,34 @@ public:
         capture_.pipeline = test::chain(stages);
         capture_.sources.push_back(
             {.id = "kafka", .schema = surveyMessages({&batch_.raw, 1}, 10, MessageFormat::Json, true)});
-        run_.emplace(capture_, openDevice(kind).device, "");
+        device_ = openDevice(kind).device;
+        run_.emplace(capture_, device_, "");
     }
 
     void feed(int batches = 1) {
         for (; batches > 0; --batches)
             run_->feed(batch_, 0, batchRows);
+    }
+    /// As a run with a backlog does: the decoding threads are two batches ahead of the stages.
+    void feedFromPool(int batches) {
+        if (!pool_) {
+            pool_.emplace(device_, doorbell_);
+            feed_->decodePlan = std::make_shared<const DecodePlan>(
+                capture_.sources[0].schema, run_->graph().plan().find("kafka")->wanted);
+        }
+        const RawBatch& raw = *batch_.raw;
+        for (; batches > 0; --batches) {
+            while (ahead_.size() < 3)
+                ahead_.emplace_back(pool_->submit({feed_, batch_.raw}))->done.wait(false);
+            const std::shared_ptr<DecodeJob> job = std::move(ahead_.front());
+            ahead_.pop_front();
+            Decoded decoded = decoder_.decode(*device_, raw, 0, batchRows, *job->plan, job->queued.get());
+            job->queued.reset();
+            run_->graph().feed("kafka", {.rows = std::move(decoded.rows), .partitions = raw.partitions});
+        }
+    }
+    int64_t rowsOutOf(const std::string& id) {
+        return run_->graph().status(*run_->graph().plan().find(id)).rowsOut;
     }
     size_t bytes() const { return batch_.raw->offsets.back(); }
 
@@ -59,7 +82,13 @@ public:
 private:
     Capture capture_;
     Capture::Batch batch_;
+    std::shared_ptr<Device> device_;
     std::optional<OfflineRun> run_;
+    std::shared_ptr<Feed> feed_ = std::make_shared<Feed>();
+    Doorbell doorbell_;
+    std::optional<DecodePool> pool_;
+    std::deque<std::shared_ptr<DecodeJob>> ahead_;
+    Decoder decoder_;
 };
 
 /// Of one more batch.
@@ -99,14 +128,17 @@ private Q_SLOTS:
         QFETCH(int, launches);
         constexpr int batches = 10;
         Stream stream("sim", {hot, test::json(byMinute + more.toStdString() + "}")});
-        stream.feed(batches);
+        stream.feedFromPool(batches);
         const sim::HostCalls before = test::simulator().hostCalls();
-        stream.feed(batches);
+        stream.feedFromPool(batches);
         const sim::HostCalls after = test::simulator().hostCalls();
         QCOMPARE(after.allocations, before.allocations);
         QCOMPARE(after.launches - before.launches, batches * launches);
-        // One is the decoder's, which a run leaves to another thread.
-        QCOMPARE(after.waits - before.waits, batches * 2);
+        QCOMPARE(after.waits - before.waits, batches);
+        int hotRows = 0;
+        for (int row = 0; row < batchRows; ++row)
+            hotRows += 50 + row * 7 % 41 >= 70 ? 1 : 0;
+        QCOMPARE(stream.rowsOutOf("filter"), 2 * batches * hotRows);
     }
 
     void accessesCoalesce() {

@@ -21,7 +21,12 @@ inside() {
     unshare --mount bash -c 'mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && exec chroot "$0" "$@"' "$debian" "$@"
 }
 as_user() { inside runuser -u tester -- env -i HOME=/home/tester PATH=/usr/bin LANG=C.UTF-8 "${pip_settings[@]}" bash -ec "cd; $1"; }
-expect() { as_user "$1" | tee /dev/stderr | grep -e "$2" >/dev/null || die "\`$1\` did not say \"$2\""; }
+expect() {
+    local said
+    said=$(as_user "$1") || die "\`$1\` failed: $said"
+    echo "$said" >&2
+    grep -q -e "$2" <<<"$said" || die "\`$1\` did not say \"$2\""
+}
 
 say "Making a clean $release in $debian"
 [[ ! -e $debian ]] || die "$debian exists already"

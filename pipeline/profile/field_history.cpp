@@ -2,6 +2,8 @@
 
 #include "pipeline/profile/value_tally.h"
 
+#include <algorithm>
+
 namespace millrace {
 namespace {
 
@@ -23,6 +25,11 @@ void FieldHistory::add(DatumKind kind, const Sighting& sighting) {
     if (!sighting.number) {
         family->valuesBefore = 0;
         fromTheStart_ = true;
+        std::vector<int64_t>& times = family->oldestTimes;
+        if (sighting.place.time != noTime)
+            times.insert(std::ranges::upper_bound(times, sighting.place.time), sighting.place.time);
+        if (std::ssize(times) > steadyMessages)
+            times.pop_back();
         return;
     }
     if (values_++ == 0) {
@@ -33,16 +40,25 @@ void FieldHistory::add(DatumKind kind, const Sighting& sighting) {
     firstMissed_.reset();
 }
 
+/// Whether the field had been steady before the first value of this family.
+bool FieldHistory::cameLater(const Family& family) const {
+    int64_t before = family.valuesBefore;
+    for (const Family& other : families_)
+        if (&other != &family)
+            before +=
+                std::ranges::lower_bound(other.oldestTimes, family.first.time) - other.oldestTimes.begin();
+    return before >= steadyMessages;
+}
+
 void FieldHistory::addTypeChanges(std::vector<FieldChange>& changes) const {
     const Family* usual = &families_.front();
     for (const Family& family : families_)
-        if (family.valuesBefore < steadyMessages && family.count > usual->count)
+        if (!cameLater(family) && (cameLater(*usual) || family.count > usual->count))
             usual = &family;
     for (const Family& family : families_)
         if (&family != usual)
-            changes.push_back(
-                {family.valuesBefore < steadyMessages ? FieldChange::MixesTypes : FieldChange::ChangesType,
-                 family.first, usual->kind, family.kind});
+            changes.push_back({cameLater(family) ? FieldChange::ChangesType : FieldChange::MixesTypes,
+                               family.first, usual->kind, family.kind});
 }
 
 std::vector<FieldChange> FieldHistory::changes(int64_t messages) const {

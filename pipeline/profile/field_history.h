@@ -33,9 +33,11 @@ private:
         DatumKind kind = DatumKind::Null;
         MessagePlace first;
         int64_t count = 0;
-        int64_t valuesBefore = 0; ///< Of other families.
+        int64_t valuesBefore = 0;           ///< Of other families, among those that were numbered.
+        std::vector<int64_t> oldestTimes{}; ///< The first few of those read out of order, ascending.
     };
 
+    bool cameLater(const Family& family) const;
     void addTypeChanges(std::vector<FieldChange>& changes) const;
 
     std::vector<Family> families_; ///< In order of appearance.

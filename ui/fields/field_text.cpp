@@ -66,7 +66,7 @@ QString FieldText::change(const FieldChange& change) {
     case FieldChange::ChangesType: return tr("%1 → %2 at %3").arg(from, to, place);
     case FieldChange::MixesTypes: break;
     }
-    return tr("also %1, first at %2").arg(to, place);
+    return tr("also %1, as at %2").arg(to, place);
 }
 
 QString FieldText::summary(const Profile& profile) {

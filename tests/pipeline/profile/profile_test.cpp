@@ -185,6 +185,17 @@ private Q_SLOTS:
         QCOMPARE(fieldOf(tally.profile(), "v").nulls, 300);
     }
 
+    void olderMessagesShowWhereATypeChanged() {
+        // The new type is the more usual among the newest, so that it is first taken for the rule.
+        const Make make = [](int index) { return withV(index < 601 || index % 5 == 0 ? "1" : quoted("1")); };
+        MessageTally tally;
+        tally.add(topicOf(801, 3'000, 3, make));
+        QCOMPARE(fieldOf(tally.profile(), "v").changes.at(0).kind, FieldChange::MixesTypes);
+        tally.add(topicOf(0, 801, 3, make));
+        QVERIFY(fieldOf(tally.profile(), "v").changes ==
+                Changes({{FieldChange::ChangesType, {1, 200, 601}, DatumKind::Integer, DatumKind::String}}));
+    }
+
     void aMessageThatIsReadAgainCountsOnce() {
         std::mt19937 random(5);
         std::set<int> read;

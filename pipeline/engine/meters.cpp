@@ -38,7 +38,11 @@ double RateMeter::rate(double span) const {
 
 double RateMeter::steadyRate() const {
     const double lately = rate(4);
-    return lately > 0 ? lately : rate(30);
+    // One burst that is over says nothing of a next.
+    int bursts = 0;
+    for (size_t index = 0; index < recent_.size(); ++index)
+        bursts += recent_[index] > 0 && (index == 0 || recent_[index - 1] == 0) ? 1 : 0;
+    return lately > 0 || bursts < 2 ? lately : rate(30);
 }
 
 void RunMeter::addBatch(int32_t messages, size_t bytes, int64_t latencyMicros) {

@@ -2,6 +2,7 @@
 
 #include "ui/browser/controls.h"
 #include "ui/learn/lessons/lesson_run.h"
+#include "ui/learn/lessons/measure_text.h"
 #include "ui/pages/navigator.h"
 #include "ui/panels/labels.h"
 #include "ui/plots/axis_text.h"
@@ -56,7 +57,7 @@ void restyle(QTextDocument& document) {
 QString readingsText(const LessonRun& run) {
     QStringList parts;
     for (const auto& [name, value] : run.readings())
-        parts << QString::fromStdString(name) + ':' + QChar::Nbsp +
+        parts << measureText(name, run.lesson().pipeline).replace(' ', QChar::Nbsp) + ':' + QChar::Nbsp +
                      (value ? readingText(std::round(*value * 100) / 100).replace(' ', QChar::Nbsp) : "–");
     return !run.obstacle().isEmpty() ? run.obstacle() : parts.join(" · ");
 }

@@ -51,13 +51,14 @@ void writePdf(QWidget& tile, const ViewBody& body, QIODevice& out) {
 
 void exportView(QWidget& tile, const ViewBody& body, const ViewData& view, const QString& path) {
     const QString suffix = QFileInfo(path).suffix().toLower();
-    if (suffix == "csv") {
-        const auto writer = makeCsvWriter(path.toStdString(), false, true);
+    if (suffix == "csv" || suffix == "parquet") {
+        const auto writer = suffix == "csv" ? makeCsvWriter(path.toStdString(), false, true)
+                                            : makeParquetWriter(path.toStdString());
         writer->write(rowsOfView(view));
         return writer->close();
     }
     if (suffix != "png" && suffix != "pdf")
-        throw std::runtime_error(QWidget::tr("A view is saved as .png, .pdf or .csv, not as %1.")
+        throw std::runtime_error(QWidget::tr("A view is saved as .png, .pdf, .csv or .parquet, not as %1.")
                                      .arg(QFileInfo(path).fileName())
                                      .toStdString());
     QBuffer bytes;

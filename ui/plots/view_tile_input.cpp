@@ -43,7 +43,8 @@ void ViewTile::fillMenu() {
         move->addAction(entry.first, this, [this, side = entry.second] { Q_EMIT nudged(side); });
     menu_->addSeparator();
     for (const auto& entry : {std::pair(tr("Save as &PNG…"), "png"), std::pair(tr("Save as P&DF…"), "pdf"),
-                              std::pair(tr("Save the data as &CSV…"), "csv")})
+                              std::pair(tr("Save the data as &CSV…"), "csv"),
+                              std::pair(tr("Save the data as Par&quet…"), "parquet")})
         menu_->addAction(entry.first, this, [this, suffix = entry.second] { askToExport(suffix); })
             ->setEnabled(shown_ != nullptr);
 }
@@ -67,7 +68,14 @@ void ViewTile::exportTo(const QString& path) {
         control->hide();
     try {
         exportView(*this, body_, *shown_, path);
-        Q_EMIT noticed(tr("Saved %1.").arg(QDir::toNativeSeparators(path)));
+        const auto* table = std::get_if<TableData>(&shown_->content);
+        const QString name = QFileInfo(path).fileName();
+        Q_EMIT noticed(table != nullptr && table->rows.rows < table->totalRows
+                           ? tr("Saved the %1 rows shown, of %2, as %3. A Write file stage saves all.")
+                                 .arg(table->rows.rows)
+                                 .arg(table->totalRows)
+                                 .arg(name)
+                           : tr("Saved %1.").arg(QDir::toNativeSeparators(path)));
     } catch (const std::runtime_error& error) {
         Q_EMIT failed(QString::fromUtf8(error.what()));
     }

@@ -4,6 +4,7 @@
 #include "tests/support/test.h"
 #include "tests/ui/plots/plotted.h"
 #include "tests/ui/window/user.h"
+#include "ui/panels/labels.h"
 #include "ui/plots/axis_text.h"
 #include "ui/plots/tile_layout.h"
 #include "ui/plots/view_tile.h"
@@ -234,6 +235,33 @@ private Q_SLOTS:
         QCOMPARE(QImage::fromData(QByteArray::fromStdString(saved("v.png"))), picture);
         saved("nowhere/v.png");
         QVERIFY(user.failure().contains("nowhere/v.png"));
+    }
+
+    void aTableIsSavedAsParquetAndSaysWhatItLeftOut() {
+        MILLRACE_REQUIRE_DUCKDB();
+        User user;
+        run(user, {"a=table {'columns': ['v', 'w'], 'rows': '30'}"});
+        const std::string path = folder_.path() / "t.parquet";
+        tile(user, "a")->exportTo(QString::fromStdString(path));
+        QCOMPARE(duckdb("from '" + path + "' order by v"),
+                 duckdb("select v, w from '" + (folder_.path() / "in.jsonl").string() +
+                        "' where v > 70 order by v"));
+        QVERIFY(user.find<ElidedLabel>("statusNotice")->text().contains("30 rows shown, of 100"));
+    }
+
+    void aViewKeepsItsTitleWhileItsInputIsWrong() {
+        User user;
+        run(user, {"c=compute {'select': ['v as kept']}", "a=histogram {'value': 'v', 'title': 'Spread'}"});
+        Pipeline pipeline = user.pipeline();
+        pipeline.stages[2].inputs = {"c"};
+        pipeline.stages[2].params["value"] = "kept";
+        user.workbench.open(pipeline);
+        user.click("runButton");
+        WAIT_UNTIL(tile(user, "a") != nullptr && plotIn(tile(user, "a")) != nullptr);
+        user.workbench.document()->setParam("c", "keep", TextList{"w"});
+        WAIT_UNTIL(plotIn(tile(user, "a")) == nullptr);
+        QVERIFY(std::ranges::any_of(tile(user, "a")->findChildren<ElidedLabel*>(),
+                                    [](const ElidedLabel* label) { return label->text() == "Spread"; }));
     }
 };
 

@@ -25,7 +25,7 @@ OpenedDevice openDevice(std::string_view kind) {
         auto device = openGpu();
         return {device, "Running on the " + device->info().name + ", which has passed the self-test."};
     } catch (const DeviceError& error) {
-        return {makeCpuDevice(), std::string("Running on the CPU. ") + error.what()};
+        return {makeCpuDevice(), std::string("Stages run on the CPU. ") + error.what()};
     }
 }
 

@@ -21,7 +21,8 @@ public:
         const NamedExpr label = planning.expression("label");
         const NamedExpr value = planning.parse("value");
         limit_ = planning.integer("limit", 1, 200);
-        setLabels(planning, value.name + " by " + label.name, value.name);
+        setLabels(planning, (value.name == "count(*)" ? "Top values of " : value.name + " by ") + label.name,
+                  value.name);
         style = plannedStyle(planning);
         shares_ = planning.text("share") == "show";
         terms.key = asOperand(planning.text("label"));

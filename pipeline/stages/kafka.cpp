@@ -3,6 +3,7 @@
 #include "pipeline/formats/reading/message_formats.h"
 #include "pipeline/kafka/partition_list.h"
 #include "pipeline/plan/planning.h"
+#include "pipeline/stages/cluster/cluster_params.h"
 
 #include <fmt/format.h>
 
@@ -169,16 +170,8 @@ StageType kafka() {
                      "cores, if a million messages are waiting.",
                  .example = "as many as help",
                  .advanced = true},
-                {.name = "cluster",
-                 .label = "Cluster",
-                 .help = "A cluster by name: playground is the embedded one.",
-                 .choices = {"playground"},
-                 .advanced = true},
-                {.name = "brokers",
-                 .label = "Brokers",
-                 .help = "Broker addresses, separated by commas.",
-                 .example = "localhost:9092",
-                 .advanced = true},
+                clusterParam(),
+                brokersParam(),
             },
         .example = {{"topic", "sensors"}, {"from", "15m ago"}},
         .describe = describe,

@@ -27,7 +27,11 @@ public:
             fields_ = planning.columns("columns", planning.scope());
         else
             planning.readAllColumns();
-        setLabels(planning, planning.input().snapshots ? "Totals" : "Latest rows", "");
+        setLabels(planning,
+                  !planning.input().snapshots                  ? "Latest rows"
+                  : planning.input().computed.contains("rank") ? "Ranking"
+                                                               : "Totals",
+                  "");
         terms.rowKeys = planning.input().identity;
         if (planning.has("sort")) {
             std::string name = planning.text("sort");

@@ -39,7 +39,7 @@ public:
         const Expr time = buildExpr("epoch_us($0)", {plannedTime(planning)});
         if (planning.has("span"))
             span_ = planning.duration("span");
-        setLabels(planning, keyed_ ? value.name + " by " + key.name : value.name, value.name);
+        setLabels(planning, value.name + (keyed_ ? " by " + key.name : " over time"), value.name);
 
         aggregation_.carry({"#time", time});
         aggregation_.addOwnKey({"#bucket", Type::Int64});

@@ -1,6 +1,7 @@
 #include "pipeline/kafka/client/queries.h"
 #include "pipeline/kafka/producer.h"
 #include "pipeline/plan/planner.h"
+#include "pipeline/stages/cluster/cluster_params.h"
 #include "pipeline/stages/sink/sink_plan.h"
 #include "pipeline/text/text.h"
 
@@ -148,16 +149,8 @@ StageType writeTopic() {
                  .kind = ParamKind::Expression,
                  .help = "Gives each message its key, and so its partition. _key keeps a key that is text.",
                  .example = "no key"},
-                {.name = "cluster",
-                 .label = "Cluster",
-                 .help = "A cluster by name: playground is the embedded one.",
-                 .choices = {"playground"},
-                 .advanced = true},
-                {.name = "brokers",
-                 .label = "Brokers",
-                 .help = "Broker addresses, separated by commas.",
-                 .example = "localhost:9092",
-                 .advanced = true},
+                clusterParam(),
+                brokersParam(),
             },
         .example = {{"topic", "alerts"}, {"key", "sensor"}},
         .describe =

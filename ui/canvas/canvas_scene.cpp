@@ -41,6 +41,25 @@ const StageStatus& statusOf(const Snapshot& snapshot, const std::string& id) {
     return found == snapshot.stages.end() ? none : found->second;
 }
 
+/// A layer between the wires and the stages. Each wire asks for its own label to be redrawn.
+class WireLabels : public QGraphicsItem {
+public:
+    WireLabels(const std::map<Port, WireItem*>& wires, QRectF area) : wires_(wires), area_(area) {
+        setZValue(0.5);
+    }
+
+    QRectF boundingRect() const override { return area_; }
+    void paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) override {
+        for (const auto& [port, wire] : wires_)
+            if (wire->isVisible())
+                wire->paintLabel(painter);
+    }
+
+private:
+    const std::map<Port, WireItem*>& wires_;
+    QRectF area_;
+};
+
 } // namespace
 
 CanvasScene::CanvasScene(Document* document, QObject* parent)
@@ -49,6 +68,7 @@ CanvasScene::CanvasScene(Document* document, QObject* parent)
     setSceneRect(-reach, -reach, 2 * reach, 2 * reach);
     setItemIndexMethod(NoIndex);
     sketch_->setZValue(3);
+    addItem(new WireLabels(wires_, sceneRect()));
     connect(document, &Document::replaced, this, [this] {
         // An id of the old document says nothing about the same id in the new one.
         retain(wires_, [](const Port&) { return false; });

@@ -86,8 +86,12 @@ void WireItem::paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option
         painter->strokePath(path_, QPen(colors.warning, width_ + 3, Qt::DotLine, Qt::RoundCap));
     painter->strokePath(
         path_, QPen(selected_ ? colors.text : withAlpha(backedUp_ ? colors.warning : color_, 0.8F), width_));
+}
+
+void WireItem::paintLabel(QPainter* painter) const {
     if (label_.isEmpty())
         return;
+    const Colors& colors = Theme::colors();
     painter->setFont(usualFont(TextStyle::Small));
     const double width = std::max(QFontMetricsF(painter->font()).horizontalAdvance(label_) + 14, 48.0);
     const QRectF pill =

@@ -31,13 +31,14 @@ public:
     void setHovered(bool hovered);
 
     QPointF middle() const { return middle_; }
-    bool isBackedUp() const { return backedUp_; }
     QString label() const { return label_; }
 
     int type() const override { return Type; }
     QRectF boundingRect() const override;
     QPainterPath shape() const override;
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* option, QWidget* widget) override;
+    /// Apart from paint(), so that no other wire crosses it.
+    void paintLabel(QPainter* painter) const;
 
 private:
     Port port_;

@@ -5,21 +5,22 @@
 #include "pipeline/stages/time/time_param.h"
 #include "pipeline/text/text.h"
 
-#include <QCoreApplication>
+#include <algorithm>
 
 namespace millrace {
 namespace {
-
-struct Text {
-    Q_DECLARE_TR_FUNCTIONS(FieldViews)
-};
 
 /// So few different whole numbers, among many, are codes rather than measurements.
 constexpr int64_t mostCodes = 12;
 constexpr int64_t windowsAcross = 100;
 
-std::string titled(const QString& pattern, const std::string& field) {
-    return pattern.arg(QString::fromStdString(field)).toStdString();
+/// The views get no titles of their own, which an edit would make wrong, so this name is what they show.
+std::string nameOfMean(std::string value) {
+    std::erase(value, '"');
+    std::ranges::replace_if(
+        value, [](char letter) { return letter == '.' || letter == '[' || letter == ']' || letter == ' '; },
+        '_');
+    return quoteName("mean_" + value);
 }
 
 bool readsTopic(const StageSpec& stage, const std::string& topic) {
@@ -45,15 +46,11 @@ std::optional<StageSpec> viewOfField(const FieldProfile& field, const Pipeline& 
     };
 
     if (kind == DatumKind::Timestamp || field.name == timeField)
-        return view(
-            "time_series",
-            {{"time", name}, {"value", "1"}, {"title", titled(Text::tr("Messages by %1"), field.name)}});
+        return view("time_series", {{"time", name}, {"value", "1"}});
     const bool isCode = kind == DatumKind::Integer && field.distinct <= mostCodes &&
                         field.messages - field.nulls > 10 * field.distinct;
     if (isCode || kind < DatumKind::Integer || kind > DatumKind::Decimal)
-        return view("bar", {{"label", name},
-                            {"value", "count(*)"},
-                            {"title", titled(Text::tr("Top values of %1"), field.name)}});
+        return view("bar", {{"label", name}, {"value", "count(*)"}});
     if (!timeField.empty())
         return view("time_series", {{"time", quoteName(timeField)}, {"value", name}});
     return view(status.coverage.from == noTime ? "histogram" : "time_series", {{"value", name}});
@@ -69,15 +66,15 @@ std::vector<StageSpec> withSummary(StageSpec view, const Snapshot& snapshot) {
         std::max(source->second.schema->timeSpan, read.from == noTime ? 0 : read.to - read.from);
     const std::string value = view.text("value");
     const bool counts = value == "1";
+    const std::string result = counts ? "messages" : nameOfMean(value);
     StageSpec window{
         .type = "window",
         .inputs = view.inputs,
         .params = {{"size", formatDuration(roundDuration(span / windowsAcross))},
-                   {"select", TextList{counts ? "count(*) as messages" : "avg(" + value + ") as mean"}}}};
+                   {"select", TextList{(counts ? "count(*)" : "avg(" + value + ")") + " as " + result}}}};
     if (auto time = view.params.extract("time"))
         window.params.insert(std::move(time));
-    view.params["value"] = counts ? "messages" : "mean";
-    view.params.try_emplace("title", titled(Text::tr("Mean of %1"), value));
+    view.params["value"] = result;
     return {window, view};
 }
 

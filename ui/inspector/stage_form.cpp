@@ -63,13 +63,13 @@ StageForm::StageForm(Document* document, const StageSpec& stage)
     const std::vector<ParamType> params = paramsOf(stage);
     for (const ParamType& param : params)
         if (!param.advanced)
-            addRow(column, param, isWide(params, param));
+            addRow(column, param, params);
     column->addWidget(fold_, 0, Qt::AlignLeft);
     column->addWidget(advanced_);
     bool advancedInUse = false;
     for (const ParamType& param : params)
         if (param.advanced) {
-            addRow(folded, param, isWide(params, param));
+            addRow(folded, param, params);
             advancedInUse = advancedInUse || stage.params.contains(param.name);
         }
     column->addStretch();
@@ -109,7 +109,12 @@ StageForm::~StageForm() {
         delete row.editor;
 }
 
-void StageForm::addRow(QVBoxLayout* column, const ParamType& param, bool wide) {
+void StageForm::addRow(QVBoxLayout* column, const ParamType& param, const std::vector<ParamType>& all) {
+    const bool wide = isWide(all, param);
+    std::vector<ParamType> beside;
+    std::ranges::copy_if(all, std::back_inserter(beside), [&](const ParamType& other) {
+        return other.advanced == param.advanced && !isWide(all, other);
+    });
     const Row row{ParamEditor::create({*document_, id_, vocabulary_, param}, wide, column->parentWidget()),
                   makeNotes()};
     QWidget* field = row.editor->widget();
@@ -121,10 +126,12 @@ void StageForm::addRow(QVBoxLayout* column, const ParamType& param, bool wide) {
     line->setSpacing(spacing::tiny);
     if (!wide) {
         label->setWordWrap(false);
-        const auto fit = [label] {
-            label->setFixedSize(
-                std::max(typeSize(labelWidth), label->fontMetrics().horizontalAdvance(label->text())),
-                typeSize(fieldHeight));
+        const auto fit = [label, beside] {
+            int width = typeSize(labelWidth);
+            for (const ParamType& other : beside)
+                width = std::max(width,
+                                 label->fontMetrics().horizontalAdvance(QString::fromStdString(other.label)));
+            label->setFixedSize(width, typeSize(fieldHeight));
         };
         fit();
         connect(&Theme::instance(), &Theme::changed, label, fit);

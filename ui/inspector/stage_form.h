@@ -50,7 +50,7 @@ private:
         bool operator==(const Verdict&) const = default;
     };
 
-    void addRow(QVBoxLayout* column, const ParamType& param, bool wide);
+    void addRow(QVBoxLayout* column, const ParamType& param, const std::vector<ParamType>& all);
     Notes* makeNotes();
     void setUnfolded(bool unfolded);
     void showVerdict();

@@ -17,6 +17,7 @@
 namespace millrace {
 namespace {
 
+constexpr int fieldsTab = 1;
 constexpr int problemsTab = 2;
 constexpr int noticesTab = 3;
 constexpr int alertsTab = 4;
@@ -132,6 +133,27 @@ void RecordsPanel::showAlerts() {
     alerts_.show(std::move(rows), note);
 }
 
+void RecordsPanel::showFields() {
+    tabs()->setCurrentIndex(fieldsTab);
+}
+
+// The value needs the room. A column that has been of use stays, so that a live table does not jitter.
+void RecordsPanel::hideIdleColumns() {
+    if (!shownMessages_ || shownMessages_->empty()) {
+        firstTopic_.reset();
+        return;
+    }
+    const bool afresh = !firstTopic_;
+    const std::string topic = *(firstTopic_ = firstTopic_.value_or(shownMessages_->front().topic));
+    const auto consider = [&](int column, auto tells) {
+        if (afresh || messages_.table->isColumnHidden(column))
+            messages_.table->setColumnHidden(column, std::ranges::none_of(*shownMessages_, tells));
+    };
+    consider(0, [&](const MessagePreview& message) { return message.topic != topic; });
+    consider(3, [](const MessagePreview& message) { return message.time != noTime; });
+    consider(4, [](const MessagePreview& message) { return !message.key.isNull(); });
+}
+
 void RecordsPanel::showSnapshot(const Snapshot& snapshot) {
     if (const AlertLogs logs = alertLogsOf(snapshot); std::exchange(shownAlerts_, logs) != logs)
         showAlerts();
@@ -148,6 +170,7 @@ void RecordsPanel::showSnapshot(const Snapshot& snapshot) {
         const QString note =
             snapshot.messages > rows.count ? tr("%1 recent of %2").arg(rows.count).arg(total) : "";
         messages_.show(std::move(rows), note);
+        hideIdleColumns();
     }
     if (snapshot.problemGroups != shownProblems_) {
         shownProblems_ = snapshot.problemGroups;

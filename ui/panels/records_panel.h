@@ -20,6 +20,7 @@ public:
     RecordsPanel();
 
     void showSnapshot(const Snapshot& snapshot);
+    void showFields();
     FieldsPanel* fields() const { return fields_; }
     ProblemsPanel* problems() const { return problems_; }
 
@@ -41,6 +42,7 @@ private:
     void addTable(Page& page, const QString& name, const QString& title, const QString& whenEmpty);
     void showNotices(const Snapshot& snapshot);
     void showAlerts();
+    void hideIdleColumns();
 
     Page messages_;
     FieldsPanel* fields_;
@@ -51,6 +53,7 @@ private:
     std::shared_ptr<const std::vector<MessagePreview>> shownMessages_;
     std::shared_ptr<const std::vector<ProblemGroup>> shownProblems_;
     std::vector<std::string> shownNotices_;
+    std::optional<std::string> firstTopic_;
 };
 
 } // namespace millrace

@@ -1,6 +1,7 @@
 #include "ui/panels/text_table.h"
 
 #include "ui/panels/labels.h"
+#include "ui/theme/large_type.h"
 
 #include <QClipboard>
 #include <QGuiApplication>
@@ -133,6 +134,7 @@ TextTable::TextTable() : model_(new TextTableModel(this)) {
             setRows(std::move(*waiting_));
         Q_EMIT heldChanged();
     });
+    connect(&Theme::instance(), &Theme::changed, this, &TextTable::widenColumns);
 }
 
 void TextTable::setRows(TextRows rows) {
@@ -157,7 +159,7 @@ void TextTable::widenColumns() {
         // A column that takes whatever room is left asks for little, to spare the table a scroll bar.
         const bool stretches =
             column == model_->columnCount() - 1 && horizontalHeader()->stretchLastSection();
-        const int wanted = std::min<int>(stretches ? widestColumn / 3 : widestColumn,
+        const int wanted = std::min<int>(typeSize(stretches ? widestColumn / 3 : widestColumn),
                                          letters * letter + cellMargins.left() + cellMargins.right());
         if (wanted > columnWidth(column))
             setColumnWidth(column, wanted);

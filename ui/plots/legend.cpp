@@ -74,7 +74,7 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
     const int right = width() - (note.isEmpty() ? 0 : metrics.horizontalAdvance(note) + spacing::medium);
     const auto overflow = [this](qsizetype shown) {
         const qsizetype left = std::ssize(entries_) - shown;
-        return left == 0 ? QString() : QString("+%1").arg(left);
+        return left == 0 || entries_.size() == 1 ? QString() : QString("+%1").arg(left);
     };
 
     QStringList names;

@@ -3,7 +3,7 @@
 
 #include "ui/plots/legend.h"
 #include "ui/plots/time_link.h"
-#include "ui/theme/theme.h"
+#include "ui/theme/large_type.h"
 
 #include <QPicture>
 
@@ -127,8 +127,8 @@ void Plot::invalidate() {
 void Plot::bringUpToDate() {
     if (!std::exchange(stale_, false))
         return;
-    xAxis->ticker()->setTickCount(std::max(2, width() / 130));
-    yAxis->ticker()->setTickCount(std::max(2, height() / 50));
+    xAxis->ticker()->setTickCount(std::max(2, width() / typeSize(130)));
+    yAxis->ticker()->setTickCount(std::max(height() < typeSize(80) ? 1 : 2, height() / typeSize(50)));
     if (view_)
         arrange();
     if (const auto range = zoomedAcross())

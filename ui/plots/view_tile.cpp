@@ -99,8 +99,9 @@ void ViewTile::showStatus(const StageStatus* status, RunState state, bool canRea
     covered_ = status != nullptr ? status->coverage : Coverage();
     coverage_->showCoverage(covered_, canReadAgain);
     const auto view = status != nullptr ? status->view : nullptr;
+    // A view that is being mended keeps the title that it had.
     const QString title = view && !view->title.empty() ? QString::fromStdString(view->title) : kind_;
-    if (title != title_->text()) {
+    if (view && title != title_->text()) {
         title_->setText(title);
         title_->updateGeometry();
     }

@@ -104,7 +104,9 @@ void HistoryControl::moveViews() {
 
 void HistoryControl::showHistory() {
     const Snapshot& snapshot = *workbench_->results();
-    text_->setText(describe(snapshot));
+    const QString text = describe(snapshot);
+    const bool fits = text_->fontMetrics().horizontalAdvance(text) <= text_->width();
+    text_->setText(fits ? text : QString(text).remove(tr(" messages")));
     text_->setToolTip(tr("%1 of %2, and %3 of decoded columns. An edit is computed over these messages.")
                           .arg(bytesText(static_cast<double>(snapshot.historyBytes)),
                                bytesText(static_cast<double>(workbench_->historyLimit())),

@@ -110,7 +110,8 @@ void StatusLine::showSnapshot(const Snapshot& snapshot) {
 
 void StatusLine::showNotice(const QString& text) {
     notice_->setText(text);
-    notice_->setColor(&Colors::warning);
+    // Many notices are good news. What is still wrong stands as a warning.
+    notice_->setColor(standing_.isEmpty() ? &Colors::text : &Colors::warning);
     noticeTimer_.start(noticeTime);
 }
 

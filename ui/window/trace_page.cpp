@@ -4,6 +4,7 @@
 #include "ui/browser/controls.h"
 #include "ui/browser/message_view.h"
 #include "ui/browser/preview.h"
+#include "ui/browser/table/message_table.h"
 #include "ui/panels/placeholder.h"
 #include "ui/window/workbench.h"
 
@@ -90,6 +91,8 @@ void TracePage::trace(const QString& title, const TraceRequest& request) {
             return [this, list, traced] {
                 const StageSpec* source = workbench_->document()->pipeline().find(traced.source);
                 view_->showList(list, source != nullptr && workbench_->readFromToolbar(*source));
+                if (list->size() == 1)
+                    view_->table()->choose({list->at(0)});
                 showTraced(traced, list->size());
             };
         },

@@ -5,6 +5,7 @@
 #include "ui/alerts/alert_notifier.h"
 #include "ui/canvas/canvas_view.h"
 #include "ui/canvas/stage_palette.h"
+#include "ui/document/stages.h"
 #include "ui/fields/field_views.h"
 #include "ui/fields/fields_panel.h"
 #include "ui/inspector/inspector.h"
@@ -171,6 +172,14 @@ void Workspace::followRecords(RecordsPanel* records) {
         workbench_->profiler().setAwake(fields->isVisible());
         if (fields->isVisible() && workbench_->snapshot()->state != RunState::Paused)
             fields->showProfile(workbench_->profiler().profile());
+    });
+    // With nothing below its sources, the next step is to drag a field to the plots.
+    connect(workbench_, &Workbench::snapshotChanged, records, [this, records, hadRun = false]() mutable {
+        const Snapshot& snapshot = *workbench_->snapshot();
+        const bool hasRun = snapshot.state != RunState::Idle && snapshot.messages > 0;
+        if (!std::exchange(hadRun, hasRun) && hasRun &&
+            std::ranges::all_of(workbench_->document()->pipeline().stages, isSource))
+            records->showFields();
     });
     records->fields()->offerViews([this](const FieldProfile& field) {
         return viewOfField(field, workbench_->document()->pipeline(), *workbench_->snapshot());

@@ -47,6 +47,7 @@ private:
     void addView(const StageSpec& view);
     void readAgain();
     void followLearning(MetricsPanel* metrics);
+    void followLargeType();
     void followCluster();
     void followPages();
     void followRecords(RecordsPanel* records);

@@ -12,7 +12,35 @@
 #include "ui/window/workbench.h"
 #include "ui/window/workspace.h"
 
+#include <QApplication>
+#include <QTimer>
+
 namespace millrace {
+
+void Workspace::followLargeType() {
+    // A projector has no room for an empty inspector. The canvas must not move under a drag or a
+    // double-click.
+    auto* settled = new QTimer(this);
+    settled->setInterval(QApplication::doubleClickInterval());
+    const auto showInspector = [this, settled] {
+        if (QApplication::mouseButtons() != Qt::NoButton)
+            return;
+        settled->stop();
+        inspector_->setVisible(!isLargeType() || !workbench_->document()->selection().empty());
+    };
+    connect(settled, &QTimer::timeout, this, showInspector);
+    connect(workbench_->document(), &Document::selectionChanged, settled, qOverload<>(&QTimer::start));
+    connect(workbench_->document(), &Document::formRequested, inspector_, &QWidget::show);
+    connect(canvas_, &CanvasView::stageActivated, inspector_, &QWidget::show);
+    connect(&Theme::instance(), &Theme::changed, this,
+            [this, showInspector, before = typeSize(100)]() mutable {
+                inspector_->show();
+                const QList<int> sizes = editorRow_->sizes();
+                const int inspector = sizes[1] * typeSize(100) / std::exchange(before, typeSize(100));
+                editorRow_->setSizes({sizes[0] + sizes[1] - inspector, inspector});
+                showInspector();
+            });
+}
 
 void Workspace::followLearning(MetricsPanel* metrics) {
     inspector_->kernels()->setHistory([this] { return workbench_->takeCapture(); });
@@ -26,11 +54,7 @@ void Workspace::followLearning(MetricsPanel* metrics) {
                     view->showIntervals(workbench_->timeline().intervals(), shown->device);
             });
 
-    connect(&Theme::instance(), &Theme::changed, this, [this, before = typeSize(100)]() mutable {
-        const QList<int> sizes = editorRow_->sizes();
-        const int inspector = sizes[1] * typeSize(100) / std::exchange(before, typeSize(100));
-        editorRow_->setSizes({sizes[0] + sizes[1] - inspector, inspector});
-    });
+    followLargeType();
 
     const auto showPipeline = [this] {
         pages_->showPipeline();
@@ -44,6 +68,7 @@ void Workspace::followLearning(MetricsPanel* metrics) {
         }
         showPipeline();
         workbench_->document()->select({.stages = {stage->id}});
+        inspector_->show();
         canvas_->reveal(id.toStdString());
         return workbench_->document()->selectedStage();
     };

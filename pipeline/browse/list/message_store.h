@@ -26,8 +26,6 @@ public:
     const Matcher* matcher() const { return matcher_.get(); }
     /// The query has not yet seen all that was held when it was set.
     bool narrowing() const { return !unmatched_.empty() && unmatched_.front() < narrowedAt_; }
-    /// Has settle() anything to do?
-    bool unsettled() const { return !newEntries_.empty() || !newMatches_.empty(); }
     bool overLimit() const { return memory_ > memoryLimit_; }
     int64_t held() const { return all_->size(); }
     int64_t dropped() const { return dropped_; }

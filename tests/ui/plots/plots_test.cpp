@@ -222,6 +222,30 @@ private Q_SLOTS:
         QCOMPARE(columnOf(table, 0), QStringList({"3", "2", "1", "0"}));
     }
 
+    void messagesLeaveOutColumnsThatSayNothing() {
+        RecordsPanel panel;
+        const auto hiddenWith = [&](std::vector<MessagePreview> messages) {
+            Snapshot snapshot;
+            snapshot.latestMessages =
+                std::make_shared<const std::vector<MessagePreview>>(std::move(messages));
+            panel.showSnapshot(snapshot);
+            QList<int> hidden;
+            for (int column = 0; column < 6; ++column)
+                if (panel.findChild<TextTable*>("messageTable")->isColumnHidden(column))
+                    hidden << column;
+            return hidden;
+        };
+        MessagePreview plain{.time = 1};
+        plain.topic = "a";
+        MessagePreview keyed{.time = 2, .key = Value::text("k")};
+        keyed.topic = "b";
+        QCOMPARE(hiddenWith({plain}), QList({0, 4}));
+        QCOMPARE(hiddenWith({keyed}), QList<int>());
+        QCOMPARE(hiddenWith({plain}), QList<int>());
+        hiddenWith({});
+        QCOMPARE(hiddenWith({keyed}), QList({0}));
+    }
+
     void messagesAndProblemsArePlainText() {
         RecordsPanel panel;
         showOnScreen(panel);

@@ -47,8 +47,6 @@ class StartingTest : public QObject {
                             withTime ? fmt::format("\"ts\":{},", 1'800'000'000'000 + i * int64_t{10}) : "", i,
                             i % 4 == 0 ? 500 : 200, i < 150 ? 'a' : 'b');
         user.workbench.open({.stages = {fileStage(folder_.write("in.jsonl", text))}});
-        for (auto* tabs : user.find("records")->findChildren<QTabBar*>())
-            user.click(tabs, tabs->tabRect(1).center());
         user.click("runButton");
     }
 

@@ -21,10 +21,10 @@ struct Shade {
 std::vector<Shade> shades() {
     const Colors& colors = Theme::colors();
     return {{"red", ColorPicker::tr("Red"), colors.error},
-            {"amber", ColorPicker::tr("Amber"), colors.categories[3]},
-            {"green", ColorPicker::tr("Green"), colors.categories[1]},
-            {"blue", ColorPicker::tr("Blue"), colors.categories[0]},
-            {"violet", ColorPicker::tr("Violet"), colors.series(5)},
+            {"amber", ColorPicker::tr("Amber"), colors.category(Category::View)},
+            {"green", ColorPicker::tr("Green"), colors.category(Category::Shape)},
+            {"blue", ColorPicker::tr("Blue"), colors.category(Category::Source)},
+            {"violet", ColorPicker::tr("Violet"), colors.category(Category::Model)},
             {"grey", ColorPicker::tr("Grey"), colors.muted}};
 }
 

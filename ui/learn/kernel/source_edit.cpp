@@ -101,6 +101,9 @@ void SourceEdit::paintEvent(QPaintEvent* event) {
         if (note == notes_.end())
             return;
         const QRectF room = area.adjusted(textEnd + spacing::large, 0, 0, 0);
+        // A few letters of a note would only puzzle.
+        if (room.width() < 8 * painter.fontMetrics().averageCharWidth())
+            return;
         painter.setPen(wrong ? colors.error : colors.muted);
         painter.drawText(room, Qt::AlignVCenter | Qt::AlignRight,
                          painter.fontMetrics().elidedText(note->second.text, Qt::ElideRight,

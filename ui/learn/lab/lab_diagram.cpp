@@ -244,10 +244,13 @@ void LabDiagram::paintPartition(QPainter& painter, const QRectF& area, int32_t i
     const QString places =
         tr("group at %1 · end %2").arg(exactCount(partition.position), exactCount(partition.end));
     write(painter, below, places, colors.muted, TextStyle::Small, Qt::AlignRight);
-    write(painter, below.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(places) - spacing::small, 0),
-          kept > shown ? tr("the last %1 of %2").arg(exactCount(shown), exactCount(kept))
-                       : tr("all %1").arg(exactCount(kept)),
-          colors.muted);
+    const QRectF rest =
+        below.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(places) - spacing::small, 0);
+    QString extent = kept > shown ? tr("the last %1 of %2").arg(exactCount(shown), exactCount(kept))
+                                  : tr("all %1").arg(exactCount(kept));
+    if (kept > shown && painter.fontMetrics().horizontalAdvance(extent) > rest.width())
+        extent = tr("last %1").arg(exactCount(shown));
+    write(painter, rest, extent, colors.muted);
 
     const auto last = [&](int64_t offsets) {
         return bar.adjusted(

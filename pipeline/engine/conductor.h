@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kernels/open_device.h"
-#include "pipeline/engine/outline.h"
-#include "pipeline/engine/run.h"
+#include "pipeline/engine/run/outline.h"
+#include "pipeline/engine/run/run.h"
 
 namespace millrace {
 

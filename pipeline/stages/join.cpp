@@ -1,4 +1,4 @@
-#include "pipeline/engine/catch_up.h"
+#include "pipeline/engine/run/catch_up.h"
 #include "pipeline/plan/table_tools.h"
 #include "pipeline/stages/join/lookup.h"
 #include "pipeline/text/text.h"

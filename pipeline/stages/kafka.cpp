@@ -1,4 +1,4 @@
-#include "pipeline/engine/batch_limit.h"
+#include "pipeline/engine/intake/batch_limit.h"
 #include "pipeline/formats/reading/formatted_source.h"
 #include "pipeline/formats/reading/message_formats.h"
 #include "pipeline/kafka/partition_list.h"

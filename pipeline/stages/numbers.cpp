@@ -1,4 +1,4 @@
-#include "pipeline/engine/batch_limit.h"
+#include "pipeline/engine/intake/batch_limit.h"
 
 #include <fmt/compile.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pipeline/engine/graph.h"
-#include "pipeline/engine/playback.h"
+#include "pipeline/engine/history/playback.h"
 
 namespace millrace {
 

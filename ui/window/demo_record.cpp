@@ -1,7 +1,7 @@
 #include "ui/window/demo_record.h"
 
 #include "pipeline/text/text.h"
-#include "ui/plots/view_summary.h"
+#include "ui/plots/tiles/view_summary.h"
 #include "ui/window/workbench.h"
 
 #include <fmt/format.h>

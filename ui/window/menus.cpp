@@ -7,7 +7,7 @@
 #include "ui/pages/navigator.h"
 #include "ui/pages/page_host.h"
 #include "ui/plots/axis_text.h"
-#include "ui/plots/plot_area.h"
+#include "ui/plots/tiles/plot_area.h"
 #include "ui/theme/theme.h"
 #include "ui/window/command_palette.h"
 #include "ui/window/doctor_dialog.h"

@@ -17,7 +17,7 @@
 #include "ui/panels/problems_panel.h"
 #include "ui/panels/records_panel.h"
 #include "ui/plots/metrics_panel.h"
-#include "ui/plots/plot_area.h"
+#include "ui/plots/tiles/plot_area.h"
 #include "ui/window/notice_bar.h"
 #include "ui/window/welcome.h"
 #include "ui/window/workbench.h"

@@ -7,7 +7,7 @@
 #include "ui/learn/time/timeline_view.h"
 #include "ui/pages/page_host.h"
 #include "ui/plots/metrics_panel.h"
-#include "ui/plots/plot_area.h"
+#include "ui/plots/tiles/plot_area.h"
 #include "ui/theme/large_type.h"
 #include "ui/window/workbench.h"
 #include "ui/window/workspace.h"

@@ -3,7 +3,7 @@
 #include "ui/fields/field_views.h"
 #include "ui/pages/page_host.h"
 #include "ui/panels/failure_bar.h"
-#include "ui/plots/plot_area.h"
+#include "ui/plots/tiles/plot_area.h"
 #include "ui/window/trace_page.h"
 #include "ui/window/workbench.h"
 #include "ui/window/workspace.h"

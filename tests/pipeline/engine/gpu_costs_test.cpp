@@ -1,7 +1,7 @@
 // What a batch costs a GPU, in the counts that the simulator can give.
 #include "kernels/open_device.h"
 #include "kernels/selftest/trial.h"
-#include "pipeline/engine/decode_pool.h"
+#include "pipeline/engine/intake/decode_pool.h"
 #include "pipeline/formats/survey.h"
 #include "pipeline/inspect/offline_run.h"
 #include "tests/kernels/simulator_control.h"

@@ -1,4 +1,4 @@
-#include "pipeline/engine/meters.h"
+#include "pipeline/engine/run/meters.h"
 #include "tests/support/test.h"
 
 using namespace millrace;

@@ -6,8 +6,8 @@
 #include "ui/plots/axis_text.h"
 #include "ui/plots/legend.h"
 #include "ui/plots/metrics_panel.h"
-#include "ui/plots/plot_area.h"
-#include "ui/plots/view_tile.h"
+#include "ui/plots/tiles/plot_area.h"
+#include "ui/plots/tiles/view_tile.h"
 #include "ui/theme/theme.h"
 
 #include <QAbstractItemModelTester>

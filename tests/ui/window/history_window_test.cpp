@@ -2,7 +2,7 @@
 #include "tests/support/test.h"
 #include "tests/ui/window/user.h"
 #include "ui/panels/labels.h"
-#include "ui/plots/coverage_line.h"
+#include "ui/plots/tiles/coverage_line.h"
 #include "ui/window/file_actions.h"
 
 #include <QtWidgets>

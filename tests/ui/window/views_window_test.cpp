@@ -6,8 +6,8 @@
 #include "tests/ui/window/user.h"
 #include "ui/panels/labels.h"
 #include "ui/plots/axis_text.h"
-#include "ui/plots/tile_layout.h"
-#include "ui/plots/view_tile.h"
+#include "ui/plots/tiles/tile_layout.h"
+#include "ui/plots/tiles/view_tile.h"
 
 #include <QtWidgets>
 #include <fmt/format.h>

@@ -2,7 +2,7 @@
 
 #include "pipeline/images/picture.h"
 #include "ui/browser/preview.h"
-#include "ui/plots/picture_grid.h"
+#include "ui/plots/bodies/picture_grid.h"
 #include "ui/theme/theme.h"
 
 #include <QPainter>

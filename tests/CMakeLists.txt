@@ -36,7 +36,7 @@ function(millrace_test_program program)
   endforeach()
 endfunction()
 
-add_library(millrace_test_main OBJECT support/main.cpp support/source_root.cpp)
+add_library(millrace_test_main OBJECT support/main.cpp support/source_root.cpp sanitizers/tsan_clone.cpp)
 target_link_libraries(millrace_test_main PUBLIC Qt6::Test PRIVATE Qt6::Widgets)
 
 millrace_sources(support support)

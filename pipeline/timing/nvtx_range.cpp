@@ -5,6 +5,9 @@
 namespace millrace {
 
 NvtxRange::NvtxRange(const char* name) {
+    // NVTX would set itself up in the first call, and rewrite its table of functions while other threads read
+    // it.
+    [[maybe_unused]] static const bool ready = (nvtxInitialize(nullptr), true);
     nvtxRangePushA(name);
 }
 

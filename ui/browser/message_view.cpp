@@ -67,6 +67,7 @@ MessageView::MessageView(Manner manner, ClusterLink* link, Navigator* navigator,
       table_(new MessageTable(columnsOf(manner))),
       newer_(textButton("showNewer", {}, tr("Go to the top, and follow the topic again"), "link")),
       detail_(new DetailPane(manner == OneTopic)), export_(new ExportBar), status_(new ReadStatus) {
+    newer_->setFont(Theme::font(TextStyle::Small));
     auto* rows = new QWidget;
     auto* beside = new QHBoxLayout(rows);
     beside->setContentsMargins({});

@@ -162,7 +162,6 @@ private:
 
     void makeCells(const Filter& filter) {
         qDeleteAll(std::exchange(cells_, {}));
-        QWidget* before = remove_;
         for (int index = 0; index < std::ssize(filter.cells); ++index) {
             auto* cell = cells_.emplace_back(new QLineEdit);
             cell->setObjectName("filterWeight");
@@ -173,7 +172,6 @@ private:
             cell->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
             cell->installEventFilter(this);
             grid_->addWidget(cell, index / filter.width, index % filter.width);
-            QWidget::setTabOrder(std::exchange(before, cell), cell);
             connect(cell, &QLineEdit::textEdited, this, [this, index] { takeCell(index); });
             connect(cell, &QLineEdit::editingFinished, this, [this, cell] {
                 cell->setModified(false);

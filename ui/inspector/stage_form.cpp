@@ -131,7 +131,7 @@ void StageForm::addRow(QVBoxLayout* column, const ParamType& param, const std::v
             for (const ParamType& other : beside)
                 width = std::max(width,
                                  label->fontMetrics().horizontalAdvance(QString::fromStdString(other.label)));
-            label->setFixedSize(width, typeSize(fieldHeight));
+            label->setFixedSize(width + 1, typeSize(fieldHeight));
         };
         fit();
         connect(&Theme::instance(), &Theme::changed, label, fit);

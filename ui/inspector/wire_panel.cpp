@@ -3,6 +3,7 @@
 #include "ui/inspector/notes.h"
 #include "ui/inspector/output_tab.h"
 #include "ui/panels/figures.h"
+#include "ui/panels/labels.h"
 #include "ui/panels/placeholder.h"
 #include "ui/panels/text_table.h"
 #include "ui/plots/legend.h"
@@ -30,8 +31,9 @@ WirePanel::WirePanel() : ends_(plainLabel({}, TextStyle::Title)), columns_(new O
     head->setContentsMargins(spacing::medium + 2, spacing::medium, spacing::medium + 2, 0);
     head->setSpacing(2);
     head->addWidget(ends_);
-    head->addWidget(plainLabel(tr("Delete removes this wire. A stage that you add goes into it."),
-                               TextStyle::Small, "muted"));
+    auto* hint = new ElidedLabel(TextStyle::Small, &Colors::muted);
+    hint->setText(tr("Delete removes it. A new stage goes into it."));
+    head->addWidget(hint);
     auto* row = new QHBoxLayout;
     row->addWidget(tabs);
     row->addWidget(legend, 1);

@@ -1,6 +1,7 @@
 #include "ui/plots/legend.h"
 
 #include "ui/panels/labels.h"
+#include "ui/theme/large_type.h"
 
 #include <QPainter>
 
@@ -80,7 +81,8 @@ void Legend::paintEvent(QPaintEvent* /*event*/) {
     QStringList names;
     int used = 0;
     for (const Entry& entry : entries_) {
-        const QString name = metrics.elidedText(entry.name.simplified(), Qt::ElideRight, widestName);
+        const QString name =
+            metrics.elidedText(entry.name.simplified(), Qt::ElideRight, typeSize(widestName));
         const int needed = dotSpace + metrics.horizontalAdvance(name) + spacing::medium;
         if (used + needed + metrics.horizontalAdvance(overflow(names.size() + 1)) > right)
             break;

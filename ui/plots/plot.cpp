@@ -128,7 +128,7 @@ void Plot::bringUpToDate() {
     if (!std::exchange(stale_, false))
         return;
     xAxis->ticker()->setTickCount(std::max(2, width() / typeSize(130)));
-    yAxis->ticker()->setTickCount(std::max(height() < typeSize(80) ? 1 : 2, height() / typeSize(50)));
+    yAxis->ticker()->setTickCount(std::max(2, height() / typeSize(50)));
     if (view_)
         arrange();
     if (const auto range = zoomedAcross())

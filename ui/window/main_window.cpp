@@ -6,6 +6,7 @@
 #include "ui/document/dropped_files.h"
 #include "ui/kafka/topic_list.h"
 #include "ui/panels/failure_bar.h"
+#include "ui/panels/tab_order.h"
 #include "ui/theme/icons.h"
 #include "ui/theme/large_type.h"
 #include "ui/window/file_actions.h"
@@ -43,6 +44,7 @@ MainWindow::MainWindow(Workbench* workbench, std::optional<QSize> size)
 
     connect(workbench, &Workbench::resultsChanged, status,
             [=] { status->showSnapshot(*workbench->snapshot()); });
+    orderTabsByPlace(this);
     connect(workbench, &Workbench::noticed, status, &StatusLine::showNotice);
     connect(workbench->document(), &Document::fileStateChanged, this, &MainWindow::showTitle);
     connect(workbench, &Workbench::captureChanged, this, &MainWindow::showTitle);

@@ -206,6 +206,7 @@ void Workspace::openMessage(const QString& topic, int32_t partition, int64_t off
 void Workspace::resetLayout(QSize size) {
     const int width = size.width() - sidebarWidth;
     const int height = size.height();
+    rowsBeforeGrowth_.clear();
     setSizes({sidebarWidth, width});
     sidebar_->setSizes({height * 36 / 100, height * 64 / 100});
     rows_->setSizes({height * 47 / 100, height * 29 / 100, height * 24 / 100});

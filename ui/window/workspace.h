@@ -66,6 +66,7 @@ private:
     QSplitter* editorRow_;
     QSplitter* healthRow_;
     PageHost* pages_;
+    QList<int> rowsBeforeGrowth_;
 };
 
 } // namespace millrace

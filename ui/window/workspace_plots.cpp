@@ -34,6 +34,12 @@ void Workspace::followPlots() {
         healthRow_->setVisible(!maximised);
     });
     connect(plots_, &PlotArea::heightWanted, this, &Workspace::growPlots, Qt::QueuedConnection);
+    // The room was lent to that pipeline's views, unless the user has shared it out since.
+    connect(rows_, &QSplitter::splitterMoved, this, [this] { rowsBeforeGrowth_.clear(); });
+    connect(document, &Document::replaced, this, [this] {
+        if (!rowsBeforeGrowth_.isEmpty())
+            rows_->setSizes(std::exchange(rowsBeforeGrowth_, {}));
+    });
     connect(plots_, &PlotArea::noticed, workbench_, &Workbench::noticed);
     connect(plots_, &PlotArea::failed, failures_, &FailureBar::report);
     connect(failures_, &FailureBar::reported, plots_, [this] { plots_->maximise({}); });
@@ -57,9 +63,12 @@ void Workspace::growPlots(int wanted) {
     const QList<int> sizes = rows_->sizes();
     const int others = sizes[0] + sizes[2];
     const int more = std::min(wanted, rows_->height() / 2) - sizes[1];
-    if (more > 0 && others > 0)
-        rows_->setSizes(
-            {sizes[0] - more * sizes[0] / others, sizes[1] + more, sizes[2] - more * sizes[2] / others});
+    if (more <= 0 || others <= 0)
+        return;
+    if (rowsBeforeGrowth_.isEmpty())
+        rowsBeforeGrowth_ = sizes;
+    rows_->setSizes(
+        {sizes[0] - more * sizes[0] / others, sizes[1] + more, sizes[2] - more * sizes[2] / others});
 }
 
 void Workspace::addView(const StageSpec& view) {

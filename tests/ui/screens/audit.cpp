@@ -49,8 +49,7 @@ bool isDead(const QAbstractButton* button) {
     return !button->isCheckable() &&
            (tool == nullptr || (tool->menu() == nullptr && tool->defaultAction() == nullptr)) &&
            (push == nullptr || push->menu() == nullptr) &&
-           !Connections::has(button, &QAbstractButton::clicked) &&
-           !Connections::has(button, &QAbstractButton::pressed);
+           !Connections::has(button, &QAbstractButton::clicked);
 }
 
 /// Of the two panels, side by side or one above the other, in which these part ways.
@@ -64,7 +63,16 @@ bool goesBack(const QWidget* from, const QWidget* to) {
     return (b.bottom() < a.top() && b.left() < a.right()) || (b.right() < a.left() && b.top() < a.bottom());
 }
 
+/// Each layout asks the one around it in turn. No timer runs meanwhile, so no text changes.
+void settleLayouts() {
+    for (int depth = 0; depth < 20; ++depth)
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+}
+
 QStringList auditTabOrder(QWidget* window) {
+    // A window may settle its order only once Tab is pressed.
+    QKeyEvent tab(QEvent::KeyPress, Qt::Key_Tab, {});
+    QApplication::sendEvent(window, &tab);
     std::vector<QWidget*> chain;
     for (QWidget* widget = window->nextInFocusChain(); widget != window; widget = widget->nextInFocusChain())
         if (takesTab(widget) && widget->window() == window)
@@ -80,7 +88,9 @@ QStringList auditTabOrder(QWidget* window) {
 } // namespace
 
 QStringList audit(QWidget* window) {
+    settleLayouts();
     QStringList faults = auditTabOrder(window);
+    settleLayouts();
     for (QWidget* widget : window->findChildren<QWidget*>()) {
         if (!widget->isVisible() || widget->window() != window)
             continue;

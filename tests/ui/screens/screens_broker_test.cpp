@@ -1,16 +1,20 @@
 // Goes through every screen, and audits it. With MILLRACE_SCREENSHOTS=FOLDER it also saves a picture of each.
 #include "pipeline/graph/stage_type.h"
 #include "tests/support/kafka_broker.h"
+#include "tests/support/kafka_consumer.h"
 #include "tests/support/test.h"
 #include "tests/ui/screens/audit.h"
 #include "tests/ui/window/user.h"
+#include "ui/kafka/clusters/secret_dialog.h"
 #include "ui/kafka/writing/message_dialog.h"
 #include "ui/kafka/writing/replay_dialog.h"
+#include "ui/plots/tiles/plot_area.h"
 #include "ui/theme/large_type.h"
 #include "ui/window/doctor_dialog.h"
 #include "ui/window/examples.h"
 #include "ui/window/flink_dialog.h"
 #include "ui/window/learn_actions.h"
+#include "ui/window/workspace.h"
 
 #include <QtWidgets>
 
@@ -27,7 +31,6 @@ class ScreensBrokerTest : public QObject {
         window = window != nullptr ? window : &user_->window;
         const QString folder = qEnvironmentVariable("MILLRACE_SCREENSHOTS");
         QTest::qWait(folder.isEmpty() ? 30 : 600);
-        QCoreApplication::sendPostedEvents();
         for (const QString& fault : audit(window))
             if (faults_.filter(fault).isEmpty())
                 faults_ << name + ": " + fault;
@@ -85,6 +88,8 @@ private Q_SLOTS:
     }
 
     void theAuditFindsEachKindOfFault() {
+        // With no main window, nothing mends the order of tabs.
+        user_.reset();
         QWidget window;
         auto* column = new QVBoxLayout(&window);
         const std::array fields{new QLineEdit, new QLineEdit, new QLineEdit};
@@ -116,6 +121,10 @@ private Q_SLOTS:
         user_->workbench.document()->select({.wires = {{stage.id, 0}}});
         look("wire");
         lookAtDialog("flink", new FlinkDialog(&user_->workbench, &user_->window));
+        const auto view = std::ranges::find(user_->pipeline().stages, "histogram", &StageSpec::type)->id;
+        Q_EMIT user_->window.workspace()->plots()->picked(
+            "A view", {view, "temp > 0", user_->workbench.results()->stages.at(view).coverage});
+        look("behind a view");
         Q_EMIT navigator()->compareDevices();
         look("compare");
     }
@@ -147,10 +156,14 @@ private Q_SLOTS:
         WAIT_UNTIL(user_->find("detailPane") != nullptr);
         lookAtEachTab("message", tabsIn("detailPane"));
         lookAtEachTab("topic", user_->find<QTabBar>("topicTabs"));
-        Q_EMIT navigator()->showGroups({});
+        commitFor(name + "-readers", name, {{0, 1}, {1, 0}});
+        Q_EMIT navigator()->showGroups(topic + "-readers");
+        WAIT_UNTIL(user_->find("groupDetail") != nullptr);
         look("groups");
         Q_EMIT navigator()->findValue("3", topic, noTime);
         look("find");
+        lookAtDialog("secret", new SecretDialog(SavedCluster(), SecretRefs{{"sasl.password", SecretRef()}},
+                                                QString(), &user_->window));
         lookAtDialog("send", new MessageDialog(&user_->window, user_->workbench.link(), topic, {}));
         lookAtDialog("replay", new ReplayDialog(&user_->window, user_->workbench.link(), topic));
     }
@@ -162,6 +175,8 @@ private Q_SLOTS:
         Q_EMIT navigator()->showStage(
             QString::fromStdString(std::ranges::find(stages, "kernel", &StageSpec::type)->id), {});
         WAIT_UNTIL(user_->find("kernelWindow") != nullptr);
+        WAIT_UNTIL(user_->find("inspect")->isEnabled());
+        user_->find<QPushButton>("inspect")->click();
         look("kernel", user_->find("kernelWindow"));
         user_->find("kernelWindow")->close();
         user_->window.learn()->startCourse("streaming");

@@ -8,6 +8,7 @@
 #include "ui/plots/axis_text.h"
 #include "ui/plots/tiles/tile_layout.h"
 #include "ui/plots/tiles/view_tile.h"
+#include "ui/theme/large_type.h"
 
 #include <QtWidgets>
 #include <fmt/format.h>
@@ -247,6 +248,31 @@ private Q_SLOTS:
                  duckdb("select v, w from '" + (folder_.path() / "in.jsonl").string() +
                         "' where v > 70 order by v"));
         QVERIFY(user.find<ElidedLabel>("statusNotice")->text().contains("30 rows shown, of 100"));
+    }
+
+    void viewsGiveBackTheRoomThatTheyTook() {
+        User user;
+        const QWidget* canvas = user.find("editorRow");
+        const int height = canvas->height();
+        std::vector<std::string> views;
+        for (const char id : std::string("abcdefgh"))
+            views.push_back(id + std::string("=histogram {'value': 'v'}"));
+        run(user, views);
+        WAIT_UNTIL(canvas->height() < height);
+        run(user, {views[0]});
+        QCOMPARE(canvas->height(), height);
+    }
+
+    void aProjectorHasNoEmptyInspector() {
+        User user;
+        run(user, {"a=table {}"});
+        setLargeType(true);
+        const auto usual = qScopeGuard([] { setLargeType(false); });
+        QVERIFY(user.find("inspector") == nullptr);
+        const auto* table = tile(user, "a")->findChild<QTableView*>();
+        QVERIFY(table->columnWidth(0) > table->fontMetrics().horizontalAdvance("1800000099"));
+        user.workbench.document()->select({.stages = {"a"}});
+        WAIT_UNTIL(user.find("inspector") != nullptr);
     }
 
     void aViewKeepsItsTitleWhileItsInputIsWrong() {

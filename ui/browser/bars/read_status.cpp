@@ -54,6 +54,8 @@ ReadStatus::ReadStatus()
       state_(new ElidedLabel(TextStyle::Strong)), facts_(new ElidedLabel(TextStyle::Small)),
       newer_(textButton("readNewer", tr("Read newer"), tr("Scrolling to the top does so too."), "link")),
       older_(textButton("readOlder", {}, tr("Scrolling to the end does so too."), "link")) {
+    for (QPushButton* link : {newer_, older_})
+        link->setFont(Theme::font(TextStyle::Small));
     state_->setObjectName("browseState");
     state_->setAccessibleName(tr("State"));
     QFont font = Theme::font(TextStyle::Small);

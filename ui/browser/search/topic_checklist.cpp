@@ -48,6 +48,7 @@ TopicChecklist::TopicChecklist()
         QPushButton* link =
             on ? textButton("findAllTopics", tr("All"), tr("Check every topic that is shown"), "link")
                : textButton("findNoTopics", tr("None"), tr("Uncheck every topic that is shown"), "link");
+        link->setFont(Theme::font(TextStyle::Small));
         connect(link, &QPushButton::clicked, this, [this, on] { checkShown(on); });
         row->addWidget(link);
     }

@@ -111,7 +111,6 @@ void NetworkForm::addRemap(const std::string& advertised, const std::string& dia
     row->addWidget(remove);
     rows_->insertWidget(rows_->count() - 1, line);
     remaps_.emplace_back(from, to);
-    setTabOrder(from, to);
 }
 
 void NetworkForm::read(FormReading& reading) const {

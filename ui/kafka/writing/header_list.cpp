@@ -104,13 +104,6 @@ void HeaderList::addRow(std::optional<std::string_view> name, std::optional<std:
     line->addWidget(remove);
     list_->addWidget(row.widget);
     rows_.push_back(row);
-    // A new widget comes last in the order of the Tab key, wherever it stands.
-    if (isAncestorOf(add_)) {
-        const QWidgetList order{add_,   row.name, row.value->focusProxy(), row.value->findChild<QComboBox*>(),
-                                remove, add_};
-        for (qsizetype index = 1; index < order.size(); ++index)
-            setTabOrder(order[index - 1], order[index]);
-    }
     fit();
 }
 

@@ -234,7 +234,8 @@ private Q_SLOTS:
     void theSimulatedDeviceRunsOutOfMemory() {
         Ledger ledger(brokerConnection(), topic_);
         ledger.write({0, 1, 2}, 4'000);
-        simulator().configure({.memoryBytes = 256 << 10});
+        // Too little even for the small batches that a slow machine reads before their deadline.
+        simulator().configure({.memoryBytes = 48 << 10});
         Engine engine(
             {.device = "sim", .connect = [](const auto&, const auto&) { return brokerConnection(); }});
         const auto end = runToEnd(engine, copying("out.jsonl", "end"), folder_->path());

@@ -49,6 +49,9 @@ public:
     }
 
     QRectF boundingRect() const override { return area_; }
+    /// It is never what the pointer is over.
+    bool contains(const QPointF& /*point*/) const override { return false; }
+    QPainterPath shape() const override { return {}; }
     void paint(QPainter* painter, const QStyleOptionGraphicsItem* /*option*/, QWidget* /*widget*/) override {
         for (const auto& [port, wire] : wires_)
             if (wire->isVisible())

@@ -104,14 +104,16 @@ void StatusLine::showSnapshot(const Snapshot& snapshot) {
         notice_->setColor(&Colors::muted);
     }
     if (std::exchange(noticeCount_, snapshot.noticeCount) != snapshot.noticeCount &&
-        !snapshot.notices.empty())
+        !snapshot.notices.empty()) {
         showNotice(QString::fromStdString(snapshot.notices.back()));
+        // A run also says when a fault is over, and then no warning stands.
+        notice_->setColor(standing_.isEmpty() ? &Colors::text : &Colors::warning);
+    }
 }
 
 void StatusLine::showNotice(const QString& text) {
     notice_->setText(text);
-    // Many notices are good news. What is still wrong stands as a warning.
-    notice_->setColor(standing_.isEmpty() ? &Colors::text : &Colors::warning);
+    notice_->setColor(&Colors::text);
     noticeTimer_.start(noticeTime);
 }
 

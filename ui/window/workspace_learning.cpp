@@ -35,6 +35,7 @@ void Workspace::followLargeType() {
     connect(&Theme::instance(), &Theme::changed, this,
             [this, showInspector, before = typeSize(100)]() mutable {
                 inspector_->show();
+                editorRow_->refresh();
                 const QList<int> sizes = editorRow_->sizes();
                 const int inspector = sizes[1] * typeSize(100) / std::exchange(before, typeSize(100));
                 editorRow_->setSizes({sizes[0] + sizes[1] - inspector, inspector});

@@ -34,9 +34,11 @@ void Workspace::followPlots() {
         healthRow_->setVisible(!maximised);
     });
     connect(plots_, &PlotArea::heightWanted, this, &Workspace::growPlots, Qt::QueuedConnection);
-    // The room was lent to that pipeline's views, unless the user has shared it out since.
+    // Tiles end with their pipeline, and give back the room that they took unless the user has shared it out
+    // since.
     connect(rows_, &QSplitter::splitterMoved, this, [this] { rowsBeforeGrowth_.clear(); });
     connect(document, &Document::replaced, this, [this] {
+        plots_->showPipeline({});
         if (!rowsBeforeGrowth_.isEmpty())
             rows_->setSizes(std::exchange(rowsBeforeGrowth_, {}));
     });

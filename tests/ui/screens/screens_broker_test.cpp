@@ -58,7 +58,8 @@ class ScreensBrokerTest : public QObject {
     void run(const std::string& example) {
         user_->workbench.open(loadExample(example));
         user_->workbench.run();
-        WAIT_UNTIL(user_->workbench.results()->state == RunState::Running &&
+        WAIT_UNTIL(user_->workbench.document()->isCurrent(*user_->workbench.results()) &&
+                   user_->workbench.results()->state == RunState::Running &&
                    user_->workbench.results()->messages > 0);
     }
 

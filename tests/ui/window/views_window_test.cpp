@@ -259,6 +259,9 @@ private Q_SLOTS:
             views.push_back(id + std::string("=histogram {'value': 'v'}"));
         run(user, views);
         WAIT_UNTIL(canvas->height() < height);
+        const int lent = canvas->height();
+        run(user, views);
+        QTRY_COMPARE_WITH_TIMEOUT(canvas->height(), lent, patience);
         run(user, {views[0]});
         QCOMPARE(canvas->height(), height);
     }
@@ -266,8 +269,14 @@ private Q_SLOTS:
     void aProjectorHasNoEmptyInspector() {
         User user;
         run(user, {"a=table {}"});
-        setLargeType(true);
+        const int width = user.find("inspector")->width();
         const auto usual = qScopeGuard([] { setLargeType(false); });
+        for (const bool large : {true, false}) {
+            setLargeType(large);
+            QCoreApplication::processEvents();
+        }
+        QVERIFY(std::abs(user.find("inspector")->width() - width) <= 2);
+        setLargeType(true);
         QVERIFY(user.find("inspector") == nullptr);
         const auto* table = tile(user, "a")->findChild<QTableView*>();
         QVERIFY(table->columnWidth(0) > table->fontMetrics().horizontalAdvance("1800000099"));

@@ -69,8 +69,9 @@ void ViewTile::exportTo(const QString& path) {
     try {
         exportView(*this, body_, *shown_, path);
         const auto* table = std::get_if<TableData>(&shown_->content);
+        const bool isData = QStringList{"csv", "parquet"}.contains(QFileInfo(path).suffix().toLower());
         const QString name = QFileInfo(path).fileName();
-        Q_EMIT noticed(table != nullptr && table->rows.rows < table->totalRows
+        Q_EMIT noticed(table != nullptr && isData && table->rows.rows < table->totalRows
                            ? tr("Saved the %1 rows shown, of %2, as %3. A Write file stage saves all.")
                                  .arg(table->rows.rows)
                                  .arg(table->totalRows)

@@ -131,10 +131,11 @@ private Q_SLOTS:
             click("addHeader");
             type("headerName", QString("h%1").arg(index), index);
         }
-        QWidget* next = field<QWidget>("removeHeader", 3)->nextInFocusChain();
-        while ((next->focusPolicy() & Qt::TabFocus) == 0 || next->objectName().isEmpty())
-            next = next->nextInFocusChain();
-        QCOMPARE(next->objectName(), "addHeader");
+        auto* last = field<QWidget>("removeHeader", 3);
+        WAIT_UNTIL(last->isVisible());
+        last->setFocus();
+        QTest::keyClick(last, Qt::Key_Tab);
+        QCOMPARE(last->window()->focusWidget()->objectName(), "addHeader");
         pick("headerValueMode", "Null", 0);
         type("headerValue", "x", 2);
         click("removeHeader", 3);

@@ -90,7 +90,12 @@ def main() -> None:
         app = chance.choice(["web", "web", "shop", "mobile"])
         amount = round(chance.lognormvariate(3.5, 0.6), 2)
         broken = app == "mobile" and number > GOOD_ORDERS
-        order = {"order": number, "customer": customer, "app": app, "amount": str(amount) if broken else amount}
+        order = {
+            "order": number,
+            "customer": customer,
+            "app": app,
+            "amount": str(amount) if broken else amount,
+        }
         producer.produce(TOPIC, (wrong if broken else right).write(order), customer.encode())
         if number % ORDERS_A_TICK == 0:
             producer.poll(0)

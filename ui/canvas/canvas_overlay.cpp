@@ -46,6 +46,7 @@ CanvasOverlay::CanvasOverlay(QWidget* canvas, const QList<QAction*>& buttons)
     hint_->setMargin(spacing::small);
     hint_->hide();
 
+    buttons_->setObjectName("canvasButtons");
     auto* row = new QHBoxLayout(buttons_);
     row->setContentsMargins({});
     row->setSpacing(0);

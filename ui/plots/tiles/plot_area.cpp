@@ -146,7 +146,7 @@ void PlotArea::showPipeline(const Pipeline& pipeline) {
         maximise({});
     if (views_.empty())
         placeholder_->explain(
-            tr("Plots show here. Press Run and drag a field here from the Fields tab below,\n"
+            tr("Plots show here. During a run, drag a field here from the Fields tab below,\n"
                "or wire a view, such as Time series or Table, to any stage."));
     else
         placeholder_->showContent();

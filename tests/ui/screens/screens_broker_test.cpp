@@ -178,6 +178,9 @@ private Q_SLOTS:
         WAIT_UNTIL(user_->find("kernelWindow") != nullptr);
         WAIT_UNTIL(user_->find("inspect")->isEnabled());
         user_->find<QPushButton>("inspect")->click();
+        WAIT_UNTIL(user_->find("inspectionSummary") != nullptr);
+        // What it gets beside a lesson on such a screen. The offscreen platform's own is smaller.
+        user_->find("kernelWindow")->resize(956, 716);
         look("kernel", user_->find("kernelWindow"));
         user_->find("kernelWindow")->close();
         user_->window.learn()->startCourse("streaming");

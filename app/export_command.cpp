@@ -2,7 +2,7 @@
 #include "app/connection_flags.h"
 #include "pipeline/files/replace_file.h"
 #include "pipeline/flink/job.h"
-#include "pipeline/formats/output_file.h"
+#include "pipeline/formats/writing/output_file.h"
 #include "pipeline/plan/planner.h"
 
 #include <fmt/format.h>

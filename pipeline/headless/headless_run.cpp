@@ -2,7 +2,7 @@
 
 #include "pipeline/capture/capture.h"
 #include "pipeline/engine/engine.h"
-#include "pipeline/formats/output_file.h"
+#include "pipeline/formats/writing/output_file.h"
 #include "pipeline/headless/group_run.h"
 #include "pipeline/headless/run_report.h"
 #include "pipeline/plan/planner.h"

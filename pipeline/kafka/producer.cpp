@@ -1,6 +1,6 @@
 #include "pipeline/kafka/producer.h"
 
-#include "pipeline/formats/patience.h"
+#include "pipeline/formats/writing/patience.h"
 #include "pipeline/kafka/client/queries.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
-#include "pipeline/formats/avro_writer.h"
 #include "pipeline/formats/reading/json_reader.h"
 #include "pipeline/formats/schemas/avro/avro_schema.h"
+#include "pipeline/formats/writing/avro_writer.h"
 #include "tests/fuzz/schema_checks.h"
 
 namespace millrace::fuzz {

@@ -2,8 +2,8 @@
 
 #include "kernels/open_device.h"
 #include "pipeline/formats/reading/datum_text.h"
-#include "pipeline/formats/row_writer.h"
 #include "pipeline/formats/survey.h"
+#include "pipeline/formats/writing/row_writer.h"
 #include "pipeline/text/text.h"
 #include "tests/support/test.h"
 

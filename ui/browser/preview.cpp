@@ -3,7 +3,7 @@
 #include "pipeline/formats/field_name.h"
 #include "pipeline/formats/readable_text.h"
 #include "pipeline/formats/reading/datum_text.h"
-#include "pipeline/formats/row_writer.h"
+#include "pipeline/formats/writing/row_writer.h"
 #include "pipeline/images/picture.h"
 #include "ui/panels/figures.h"
 

@@ -1,7 +1,7 @@
 #include "pipeline/browse/browser.h"
 #include "pipeline/browse/export/message_columns.h"
-#include "pipeline/formats/output_file.h"
-#include "pipeline/formats/row_writer.h"
+#include "pipeline/formats/writing/output_file.h"
+#include "pipeline/formats/writing/row_writer.h"
 #include "pipeline/kafka/client/waiting.h"
 #include "pipeline/text/text.h"
 

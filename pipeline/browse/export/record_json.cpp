@@ -3,7 +3,7 @@
 #include "pipeline/formats/readable_text.h"
 #include "pipeline/formats/reading/datum_text.h"
 #include "pipeline/formats/reading/message_formats.h"
-#include "pipeline/formats/row_writer.h"
+#include "pipeline/formats/writing/row_writer.h"
 #include "pipeline/text/text.h"
 
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 #include "pipeline/formats/reading/datum_text.h"
 
 #include "pipeline/formats/field_name.h"
-#include "pipeline/formats/row_writer.h"
+#include "pipeline/formats/writing/row_writer.h"
 #include "pipeline/text/text.h"
 
 #include <array>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pipeline/engine/doorbell.h"
-#include "pipeline/formats/row_writer.h"
+#include "pipeline/formats/writing/row_writer.h"
 
 #include <deque>
 #include <future>

@@ -1,4 +1,4 @@
-#include "pipeline/formats/row_writer.h"
+#include "pipeline/formats/writing/row_writer.h"
 #include "tests/support/kafka_reading.h"
 #include "tests/support/pipelines.h"
 #include "tests/support/table_rows.h"

@@ -1,7 +1,7 @@
-#include "pipeline/formats/avro_writer.h"
 #include "pipeline/formats/reading/datum_text.h"
 #include "pipeline/formats/reading/json_reader.h"
 #include "pipeline/formats/schemas/avro/avro_schema.h"
+#include "pipeline/formats/writing/avro_writer.h"
 #include "tests/support/test.h"
 
 #include <random>

@@ -1,5 +1,5 @@
 // The files of tests/compatibility/ open whole.
-#include "pipeline/formats/row_writer.h"
+#include "pipeline/formats/writing/row_writer.h"
 #include "pipeline/graph/stage_type.h"
 #include "tests/support/pipelines.h"
 #include "tests/support/test.h"

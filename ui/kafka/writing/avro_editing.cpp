@@ -1,10 +1,10 @@
 #include "ui/kafka/writing/avro_editing.h"
 
-#include "pipeline/formats/avro_writer.h"
 #include "pipeline/formats/reading/datum_text.h"
 #include "pipeline/formats/reading/json_reader.h"
-#include "pipeline/formats/row_writer.h"
 #include "pipeline/formats/schemas/avro/avro_schema.h"
+#include "pipeline/formats/writing/avro_writer.h"
+#include "pipeline/formats/writing/row_writer.h"
 
 namespace millrace {
 namespace {

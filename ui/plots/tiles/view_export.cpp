@@ -2,7 +2,7 @@
 
 #include "pipeline/engine/view_rows.h"
 #include "pipeline/files/replace_file.h"
-#include "pipeline/formats/row_writer.h"
+#include "pipeline/formats/writing/row_writer.h"
 
 #include <QBuffer>
 #include <QFileInfo>

@@ -1,7 +1,7 @@
 #include "pipeline/formats/schemas/avro/avro_schema.h"
 
-#include "pipeline/formats/row_writer.h"
 #include "pipeline/formats/schemas/avro/avro_decoder.h"
+#include "pipeline/formats/writing/row_writer.h"
 
 #include <fmt/format.h>
 

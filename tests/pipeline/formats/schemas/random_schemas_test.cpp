@@ -1,6 +1,6 @@
-#include "pipeline/formats/row_writer.h"
 #include "pipeline/formats/schemas/avro/avro_schema.h"
 #include "pipeline/formats/schemas/protobuf/protobuf_schema.h"
+#include "pipeline/formats/writing/row_writer.h"
 #include "tests/pipeline/formats/schemas/schema_checks.h"
 
 #include <QtEndian>

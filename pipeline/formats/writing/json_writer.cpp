@@ -1,5 +1,5 @@
-#include "pipeline/formats/output_file.h"
-#include "pipeline/formats/row_writer.h"
+#include "pipeline/formats/writing/output_file.h"
+#include "pipeline/formats/writing/row_writer.h"
 #include "pipeline/text/tensor_text.h"
 #include "pipeline/text/text.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/formats/patience.h"
+#include "pipeline/formats/writing/patience.h"
 
 #include <filesystem>
 #include <string_view>

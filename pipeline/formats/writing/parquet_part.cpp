@@ -1,4 +1,4 @@
-#include "pipeline/formats/parquet_part.h"
+#include "pipeline/formats/writing/parquet_part.h"
 
 #include "pipeline/text/text.h"
 

@@ -1,4 +1,4 @@
-#include "pipeline/formats/avro_writer.h"
+#include "pipeline/formats/writing/avro_writer.h"
 
 #include "pipeline/formats/readable_text.h"
 #include "pipeline/formats/reading/datum_text.h"

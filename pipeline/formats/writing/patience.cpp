@@ -1,4 +1,4 @@
-#include "pipeline/formats/patience.h"
+#include "pipeline/formats/writing/patience.h"
 
 #include <utility>
 

@@ -1,8 +1,8 @@
 // Parquet fixes a file's columns before its first row. Whenever they change, a new part begins, and the
 // parts are joined at the end.
 #include "pipeline/formats/field_name.h"
-#include "pipeline/formats/parquet_part.h"
-#include "pipeline/formats/row_writer.h"
+#include "pipeline/formats/writing/parquet_part.h"
+#include "pipeline/formats/writing/row_writer.h"
 
 #include <fmt/ranges.h>
 

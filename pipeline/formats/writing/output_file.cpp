@@ -1,4 +1,4 @@
-#include "pipeline/formats/output_file.h"
+#include "pipeline/formats/writing/output_file.h"
 
 #include <fmt/format.h>
 

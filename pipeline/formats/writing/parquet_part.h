@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/host_table.h"
-#include "pipeline/formats/output_file.h"
+#include "pipeline/formats/writing/output_file.h"
 
 #include <functional>
 #include <memory>

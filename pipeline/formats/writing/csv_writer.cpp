@@ -1,6 +1,6 @@
 // CSV as RFC 4180 has it, with LF line ends. Null is an empty field, and an empty string is "".
-#include "pipeline/formats/output_file.h"
-#include "pipeline/formats/row_writer.h"
+#include "pipeline/formats/writing/output_file.h"
+#include "pipeline/formats/writing/row_writer.h"
 #include "pipeline/text/tensor_text.h"
 #include "pipeline/text/text.h"
 

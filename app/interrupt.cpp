@@ -1,9 +1,13 @@
 #include "app/interrupt.h"
 
+#include "pipeline/kafka/client/waiting.h"
+
 #include <semaphore.h>
 
 #include <array>
 #include <csignal>
+#include <cstdio>
+#include <cstdlib>
 
 namespace millrace::app {
 namespace {
@@ -47,6 +51,20 @@ Interrupt::~Interrupt() {
     sem_post(&wakeUp);
     watcher_.join();
     sem_destroy(&wakeUp);
+}
+
+std::jthread Interrupt::exitAfter(std::chrono::milliseconds span, int status, std::string lastWords) const {
+    return std::jthread([this, span, status, lastWords = std::move(lastWords)](const std::stop_token& ended) {
+        std::stop_source either;
+        const std::stop_callback onSignal(token(), [&] { either.request_stop(); });
+        const std::stop_callback onEnd(ended, [&] { either.request_stop(); });
+        while (kafka::sleepFor(std::chrono::hours(1), either.get_token())) {
+        }
+        if (!kafka::sleepFor(span, ended))
+            return;
+        std::fputs(lastWords.c_str(), stderr);
+        std::_Exit(status);
+    });
 }
 
 } // namespace millrace::app

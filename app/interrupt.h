@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <stop_token>
+#include <string>
 #include <thread>
 
 namespace millrace::app {
@@ -14,6 +16,8 @@ public:
 
     bool requested() const { return stop_.stop_requested(); }
     std::stop_token token() const { return stop_.get_token(); }
+    /// While the result lives, the program ends that long after the first signal, whatever it is doing.
+    std::jthread exitAfter(std::chrono::milliseconds span, int status, std::string lastWords = {}) const;
 
 private:
     std::stop_source stop_;

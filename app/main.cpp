@@ -1,5 +1,6 @@
 #include "app/command.h"
 #include "pipeline/kafka/settings.h"
+#include "pipeline/stopping/stragglers.h"
 
 #include <fmt/format.h>
 
@@ -56,10 +57,12 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
     using namespace millrace::app;
+    int status = Done;
     try {
-        return run(argc, argv);
+        status = run(argc, argv);
     } catch (const std::exception& error) {
         fmt::print(stderr, "millrace: {}\n", error.what());
-        return dynamic_cast<const UsageError*>(&error) != nullptr ? BadArguments : RunFailed;
+        status = dynamic_cast<const UsageError*>(&error) != nullptr ? BadArguments : RunFailed;
     }
+    return millrace::leaveStragglers(status, std::chrono::milliseconds(20));
 }

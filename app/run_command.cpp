@@ -33,9 +33,22 @@ Action runCommand(CLI::App& command) {
                     "Share the topic's partitions with every worker that has this id, and commit offsets")
         ->check([](const std::string& id) { return id.empty() ? "A group's id cannot be empty." : ""; })
         ->type_name("ID");
+    command
+        .add_option_function<int>(
+            "--stop-within", [job](int seconds) { job->stopWithin = std::chrono::seconds(seconds); },
+            "How long Ctrl+C may take to write the last results")
+        ->check(CLI::Range(2, 3'600))
+        ->default_str("2")
+        ->type_name("SECONDS");
 
     return [job, flags = ConnectionFlags(command)] {
         const Interrupt interrupt;
+        // A worker writes whole lines and commits only those, so it may end anywhere.
+        const std::jthread lastResort =
+            !job->group ? std::jthread()
+                        : interrupt.exitAfter(job->stopWithin - Deadline::toExit, RunFailed,
+                                              "millrace: Stopped before the last offsets were committed, so "
+                                              "their rows will be written again.\n");
         // A reader that goes away is then a failed write, after which the other files are still closed.
         std::signal(SIGPIPE, SIG_IGN);
         try {

@@ -49,20 +49,10 @@ browse::ScanJob jobOf(const Arguments& arguments, const ConnectionFlags& flags) 
     }
 }
 
-/// A reader that has stopped reading, such as a pager, would block the last write for ever.
-std::jthread exitSoonAfter(const Interrupt& interrupt) {
-    return std::jthread([&interrupt](const std::stop_token& ended) {
-        using namespace std::chrono_literals;
-        while (!interrupt.requested() && kafka::sleepFor(200ms, ended)) {
-        }
-        if (kafka::sleepFor(1s, ended))
-            std::_Exit(Done);
-    });
-}
-
 ExitCode tail(const browse::ScanJob& job) {
     const Interrupt interrupt;
-    const std::jthread lastResort = exitSoonAfter(interrupt);
+    // A reader that has stopped reading, such as a pager, would block the last write for ever.
+    const std::jthread lastResort = interrupt.exitAfter(std::chrono::seconds(1), Done);
     std::signal(SIGPIPE, SIG_IGN);
     browse::TailResult result;
     try {

@@ -72,7 +72,7 @@ ReadEstimate estimateRead(const Connection& connection, const BrowseRequest& req
     Throttle throttle(connection.bytesPerSecond);
     Client client(Throttle::narrowed(sampling, false),
                   {.defaults = Fetcher::settings(Fetcher::AsFetched, true, connection.playground),
-                   .configure = [&](rd_kafka_conf_t* config) { throttle.meter(config); }});
+                   .configure = throttle.meter()});
 
     // As in the read itself, a topic that fails is left out unless all do.
     const std::set<std::string> topics(request.topics.begin(), request.topics.end());

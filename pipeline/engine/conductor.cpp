@@ -47,7 +47,10 @@ void Conductor::setPipeline(Pipeline pipeline, std::filesystem::path folder, uin
 }
 
 void Conductor::endRun() {
+    const bool sound = failure_.empty();
     guard([this] { stop(); });
+    if (sound && !failure_.empty())
+        earlierFailure_ = std::make_shared<const std::string>(failure_);
     run_.reset();
     if (options_.profiler)
         options_.profiler->restart();
@@ -86,9 +89,10 @@ std::optional<Checkpoint> Conductor::checkpoint(std::span<const std::string> col
     return point;
 }
 
-void Conductor::start(std::stop_token stopping) {
-    stopping_ = std::move(stopping);
+void Conductor::start(Ending ending) {
+    ending_ = std::move(ending);
     endRun();
+    ending_.sinks->forgetFailures();
     failure_.clear();
     badPipeline_ = false;
     schemaVersion_ = editsApplied_ = 0;
@@ -102,7 +106,7 @@ void Conductor::start(std::stop_token stopping) {
     if (!hasSource)
         return fail("There is nothing to read. Add a Kafka topic or a file.", true);
     openDevice();
-    run_ = std::make_unique<Run>(device_.device, options_, outline_.folder(), doorbell_, stopping_);
+    run_ = std::make_unique<Run>(device_.device, options_, outline_.folder(), doorbell_, ending_);
     if (capture_)
         run_->play(outline_.document(), *capture_);
     else
@@ -203,13 +207,13 @@ void Conductor::setDevice(std::string kind) {
     if (halted)
         run_->moveTo(device_.device);
     else if (run_ && run_->reading())
-        start(stopping_);
+        start(ending_);
 }
 
 void Conductor::setConnect(Connect connect) {
     options_.connect = std::move(connect);
     if (run_ && run_->reading())
-        start(stopping_);
+        start(ending_);
 }
 
 void Conductor::openDevice() {
@@ -363,6 +367,7 @@ std::shared_ptr<const Snapshot> Conductor::takeSnapshot() {
     snapshot->revision = revision_;
     snapshot->state = state();
     snapshot->failure = failure_;
+    snapshot->earlierFailure = earlierFailure_;
     snapshot->badPipeline = badPipeline_ && !failure_.empty();
     snapshot->canGoOn = run_ && run_->halted() && !failure_.empty();
     snapshot->historyLimit = options_.historyBytes;

@@ -23,8 +23,7 @@ public:
     void tolerateUnseenFields() { needsEveryField_ = false; }
     /// As in Run.
     std::optional<Checkpoint> checkpoint(std::span<const std::string> columns);
-    /// `stopping` is set ahead of the request that ends this run.
-    void start(std::stop_token stopping);
+    void start(Ending ending);
     void setPaused(bool paused);
     void stop();
     void rewindTo(int64_t place);
@@ -66,10 +65,11 @@ private:
     uint64_t revision_ = 0;
     std::shared_ptr<const Capture> capture_;
     std::unique_ptr<Run> run_;
-    std::stop_token stopping_;
+    Ending ending_;
     bool paused_ = false;
     std::string peekAt_;
     std::string failure_;
+    std::shared_ptr<const std::string> earlierFailure_;
     bool badPipeline_ = false;
     bool needsEveryField_ = true;
 

@@ -2,7 +2,11 @@
 
 #include "pipeline/engine/conductor.h"
 
+#include <deque>
+
 namespace millrace {
+
+using namespace std::chrono_literals;
 
 int64_t steadyMicros() {
     const auto now = std::chrono::steady_clock::now().time_since_epoch();
@@ -15,19 +19,31 @@ public:
     using Request = std::function<void(Conductor&)>;
 
     explicit Impl(EngineOptions options)
-        : thread_(
+        : stopWithin_(options.stopWithin),
+          thread_(
               [this, options = std::move(options)](const std::stop_token& stop) { loop(options, stop); }) {}
 
     Impl(const Impl&) = delete;
     Impl& operator=(const Impl&) = delete;
     ~Impl() { interrupt(); }
 
-    /// Tells a sink that keeps the engine's thread waiting that its run is to end. Gives the next run's
-    /// token.
-    std::stop_token interrupt() {
+    /// Tells the run that it is to end, though the engine's thread may be busy. Gives the next run's Ending.
+    Ending interrupt() {
         const std::scoped_lock lock(mutex_);
-        std::exchange(stopping_, {}).request_stop();
-        return stopping_.get_token();
+        std::exchange(ending_.deadline, {}).setIn(stopWithin_);
+        return ending_;
+    }
+
+    void stop() {
+        {
+            const std::scoped_lock lock(mutex_);
+            stops_.emplace_back(std::exchange(ending_.deadline, {})).setIn(stopWithin_);
+        }
+        published_.notify_all();
+        post([this](Conductor& conductor) {
+            ++stopsTaken_;
+            conductor.stop();
+        });
     }
 
     void post(Request request) {
@@ -39,14 +55,41 @@ public:
     }
 
     std::shared_ptr<const Snapshot> nextSnapshot(const Snapshot* seen, std::chrono::milliseconds limit) {
-        std::unique_lock lock(mutex_);
-        published_.wait_for(lock, limit, [&] { return snapshot_.get() != seen; });
-        return snapshot_;
+        return await([&] { return snapshot_.get() != seen; }, limit);
+    }
+
+    std::shared_ptr<const Snapshot> awaitStop() {
+        return await([this] { return stops_.empty() || snapshot_->finishing; }, 24h);
     }
 
     std::atomic<uint64_t> revision = 0;
 
 private:
+    std::shared_ptr<const Snapshot> await(const std::function<bool()>& reached,
+                                          std::chrono::milliseconds limit) {
+        const auto end = Deadline::Clock::now() + limit;
+        std::unique_lock lock(mutex_);
+        for (showOverdueStop(); !reached() && Deadline::Clock::now() < end; showOverdueStop())
+            published_.wait_until(lock, stops_.empty() ? end : std::min(end, Deadline::Clock::now() + 10ms));
+        return snapshot_;
+    }
+
+    /// Nothing interrupts a step on a device. But once the sinks have closed, nothing depends on it either.
+    void showOverdueStop() {
+        if (stops_.empty() || snapshot_->finishing || !stops_.front().isWithin(Deadline::toLeaveStages) ||
+            !ending_.sinks->allEnded())
+            return;
+        auto stopped = std::make_shared<Snapshot>(*snapshot_);
+        stopped->finishing = true;
+        if (isLive(stopped->state)) {
+            stopped->failure = ending_.sinks->failures();
+            stopped->state = stopped->failure.empty() ? RunState::Idle : RunState::Failed;
+            for (auto& [id, status] : stopped->stages)
+                status.rowsPerSecond = status.load = status.heldBack = 0;
+        }
+        snapshot_ = std::move(stopped);
+    }
+
     void loop(const EngineOptions& options, const std::stop_token& stop) {
         const std::stop_callback wake(stop, [this] { doorbell_.ring(); });
         Conductor conductor(options, doorbell_, [this](Request request) { post(std::move(request)); });
@@ -58,6 +101,7 @@ private:
             if (auto snapshot = conductor.takeSnapshot()) {
                 const std::scoped_lock lock(mutex_);
                 snapshot_.swap(snapshot);
+                stops_.erase(stops_.begin(), stops_.begin() + std::exchange(stopsTaken_, 0));
                 published_.notify_all();
             }
             // A request may have used up a ring while it waited for a run to end.
@@ -75,7 +119,10 @@ private:
     std::condition_variable published_;
     std::vector<Request> requests_;
     std::shared_ptr<const Snapshot> snapshot_ = std::make_shared<Snapshot>();
-    std::stop_source stopping_;
+    const Deadline::Span stopWithin_;
+    Ending ending_;
+    std::deque<Deadline> stops_; ///< Those that no snapshot of the engine's thread shows yet.
+    int stopsTaken_ = 0;         ///< Among them. For the engine's thread.
     Doorbell doorbell_;
     std::jthread thread_;
 };
@@ -110,7 +157,7 @@ std::future<std::shared_ptr<const Capture>> Engine::takeCapture() {
 }
 
 void Engine::start() {
-    impl_->post([stopping = impl_->interrupt()](Conductor& conductor) { conductor.start(stopping); });
+    impl_->post([ending = impl_->interrupt()](Conductor& conductor) { conductor.start(ending); });
 }
 
 void Engine::setPaused(bool paused) {
@@ -118,8 +165,11 @@ void Engine::setPaused(bool paused) {
 }
 
 void Engine::stop() {
-    impl_->interrupt();
-    impl_->post(&Conductor::stop);
+    impl_->stop();
+}
+
+std::shared_ptr<const Snapshot> Engine::awaitStop() const {
+    return impl_->awaitStop();
 }
 
 void Engine::rewindTo(int64_t place) {

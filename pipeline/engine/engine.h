@@ -2,6 +2,7 @@
 
 #include "pipeline/engine/snapshot.h"
 #include "pipeline/kafka/connection.h"
+#include "pipeline/stopping/deadline.h"
 
 #include <future>
 
@@ -29,6 +30,7 @@ struct EngineOptions {
     Clock clock = steadyMicros;
     std::shared_ptr<Profiler> profiler{}; ///< Is given the messages of the current run. May be null.
     std::shared_ptr<Timeline> timeline{}; ///< Is told where the current run's time goes. May be null.
+    Deadline::Span stopWithin = Deadline::usual;
 };
 
 /// Runs a pipeline on threads of its own. No call waits for Kafka, a device or a file: each is a request,
@@ -54,8 +56,12 @@ public:
     /// Starts afresh, from where the sources say.
     void start();
     void setPaused(bool paused);
-    /// Stops reading and closes the sinks.
+    /// Stops reading and closes the sinks, within EngineOptions::stopWithin. Rows for which that is too short
+    /// make it a failure.
     void stop();
+    /// Waits until the stops that were asked for show. Not for the UI thread. Unlike the destructor, it does
+    /// not wait while the run is Snapshot::finishing.
+    std::shared_ptr<const Snapshot> awaitStop() const;
     /// Pauses, and has the views show the run up to a place of history, computed from history's start.
     /// Resuming ends that, as does the end of history once nothing is being read.
     void rewindTo(int64_t place);

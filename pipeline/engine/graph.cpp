@@ -38,8 +38,10 @@ void Graph::load(const Pipeline& pipeline, const Schemas& schemas) {
         if (!stage.plan || (successor != nullptr && successor->plan))
             continue;
         auto gone = running_.extract(stage.spec.id);
-        if (Batch last{.closing = true}; gone && stage.is(Category::Sink))
+        if (Batch last{.closing = true}; gone && stage.is(Category::Sink)) {
             run(stage, gone.mapped(), last);
+            stage.plan->finish(*gone.mapped().state);
+        }
     }
     plan_ = std::move(next);
     fusions_ = planFusions(plan_);
@@ -58,17 +60,25 @@ void Graph::adopt(Graph& other, const std::set<std::string>& ids) {
 }
 
 void Graph::closeSinks() {
-    std::exception_ptr failure;
-    for (const PlannedStage& stage : plan_.stages) {
-        try {
-            if (Batch last{.closing = true}; stage.plan && stage.is(Category::Sink))
-                run(stage, running_.at(stage.spec.id), last);
-        } catch (const std::exception&) {
-            failure = failure ? failure : std::current_exception();
+    std::string failures;
+    // All begin before any is waited for, so that one that has stalled does not use up the others' time.
+    for (const bool waits : {false, true}) {
+        for (const PlannedStage& stage : plan_.stages) {
+            if (!stage.plan || !stage.is(Category::Sink))
+                continue;
+            try {
+                Running& running = running_.at(stage.spec.id);
+                if (Batch last{.closing = true}; !waits)
+                    run(stage, running, last);
+                else
+                    stage.plan->finish(*running.state);
+            } catch (const std::exception& error) {
+                failures.append(failures.empty() ? "" : " ").append(error.what());
+            }
         }
     }
-    if (failure)
-        std::rethrow_exception(failure);
+    if (!failures.empty())
+        throw std::runtime_error(failures);
 }
 
 void Graph::restart(std::shared_ptr<Device> device) {

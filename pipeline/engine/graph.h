@@ -24,7 +24,7 @@ public:
     /// Takes the states of `ids` from `other`. Call load() next.
     void adopt(Graph& other, const std::set<std::string>& ids);
 
-    /// Closes every one, and then throws the first failure.
+    /// Closes every one, and then throws their failures.
     void closeSinks();
     /// Drops every state but the sinks', which hold nothing on a device, and goes on with `device`.
     void restart(std::shared_ptr<Device> device);

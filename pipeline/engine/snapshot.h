@@ -22,6 +22,11 @@ enum class RunState : uint8_t {
     Failed,
 };
 
+/// Whether a run is under way, paused or not.
+constexpr bool isLive(RunState state) {
+    return state == RunState::Starting || state == RunState::Running || state == RunState::Paused;
+}
+
 /// Something that the form shows beneath a parameter, such as an input of the chosen model.
 struct Fact {
     std::string param;
@@ -97,6 +102,11 @@ struct Snapshot {
     bool canGoOn = false;             ///< The device failed, and the run waits for Engine::setDevice().
     std::vector<std::string> notices; ///< The latest sentences about the run, oldest first.
     int64_t noticeCount = 0;
+    /// It has stopped and its sinks are closed, but the stages are still at a long step. Their results, and
+    /// the answers to later requests, come after that.
+    bool finishing = false;
+    /// Of the latest run that failed only as it made way for another. The same pointer until the next.
+    std::shared_ptr<const std::string> earlierFailure;
 
     DeviceInfo device; ///< Empty until one is open.
     std::string deviceReason;

@@ -6,6 +6,7 @@
 #include "pipeline/headless/group_run.h"
 #include "pipeline/headless/run_report.h"
 #include "pipeline/plan/planner.h"
+#include "pipeline/stopping/stragglers.h"
 #include "pipeline/text/text.h"
 
 #include <fmt/ranges.h>
@@ -85,6 +86,14 @@ void resolveClusters(const Pipeline& pipeline, const Connect& connect) {
             connect(stage.text("cluster"), stage.text("brokers"));
 }
 
+/// An engine may be in a long step, after which nothing is left to do.
+struct LeaveBehind {
+    void operator()(Engine* engine) const {
+        const bool busy = engine->snapshot()->finishing;
+        releaseAside(std::shared_ptr<Engine>(engine), std::chrono::milliseconds(busy ? 0 : 100));
+    }
+};
+
 Snapshot runAlone(Engine& engine, RunReport& report, const std::stop_token& stop) {
     auto snapshot = engine.snapshot();
     engine.start();
@@ -92,8 +101,8 @@ Snapshot runAlone(Engine& engine, RunReport& report, const std::stop_token& stop
     do {
         snapshot = engine.nextSnapshot(snapshot, std::chrono::seconds(1));
         report.progress(*snapshot);
-    } while (snapshot->state == RunState::Starting || snapshot->state == RunState::Running ||
-             (snapshot->state == RunState::Idle && snapshot->metrics.empty()));
+    } while (isLive(snapshot->state) ||
+             (snapshot->state == RunState::Idle && snapshot->metrics.empty() && !snapshot->finishing));
     return *snapshot;
 }
 
@@ -108,14 +117,20 @@ bool runHeadless(const HeadlessJob& job, const Connect& connect, const std::stop
     pipeline = withoutBypassed(pipeline);
     RunReport report(pipeline);
 
-    const EngineOptions options{
-        .device = job.device, .connect = connect, .batchRows = job.batchRows, .headless = true};
+    const EngineOptions options{.device = job.device,
+                                .connect = connect,
+                                .batchRows = job.batchRows,
+                                .headless = true,
+                                .stopWithin = job.stopWithin};
     const std::filesystem::path folder = std::filesystem::path(job.file).parent_path();
-    Engine engine(options);
-    engine.setPipeline(pipeline, folder);
-    auto snapshot = engine.snapshot();
-    while (snapshot->revision == 0)
-        snapshot = engine.nextSnapshot(snapshot, std::chrono::seconds(1));
+    const std::unique_ptr<Engine, LeaveBehind> engine(new Engine(options));
+    engine->setPipeline(pipeline, folder);
+    auto snapshot = engine->snapshot();
+    while (snapshot->revision == 0) {
+        if (stop.stop_requested())
+            return true;
+        snapshot = engine->nextSnapshot(snapshot, std::chrono::milliseconds(100));
+    }
     if (const std::string errors = report.errors(*snapshot, false); !errors.empty())
         throw PipelineError(errors);
     checkOwnFiles(job, pipeline);
@@ -129,7 +144,7 @@ bool runHeadless(const HeadlessJob& job, const Connect& connect, const std::stop
         stats.emplace(job.statsFile);
 
     Snapshot end = split && job.group ? runInGroup(*job.group, *split, folder, options, stop)
-                                      : runAlone(engine, report, stop);
+                                      : runAlone(*engine, report, stop);
     // A worker adds stages of its own.
     std::erase_if(end.stages, [&](const auto& entry) { return pipeline.find(entry.first) == nullptr; });
     report.summary(end);
@@ -142,7 +157,10 @@ bool runHeadless(const HeadlessJob& job, const Connect& connect, const std::stop
         throw PipelineError(errors.empty() ? end.failure : errors);
     }
     if (end.state == RunState::Failed)
-        fmt::print(stderr, "millrace: {}\n", end.failure);
+        fmt::print(stderr, "millrace: {}{}\n", end.failure,
+                   stop.stop_requested() && end.failure.starts_with("Stopped ")
+                       ? " --stop-within allows more time."
+                       : "");
     return end.state != RunState::Failed;
 }
 

@@ -2,6 +2,7 @@
 
 #include "pipeline/graph/pipeline.h"
 #include "pipeline/kafka/connection.h"
+#include "pipeline/stopping/deadline.h"
 
 #include <stop_token>
 
@@ -14,6 +15,7 @@ struct HeadlessJob {
     std::optional<int32_t> batchRows;
     std::string statsFile;
     std::optional<std::string> group; ///< The consumer group in which workers share the topic.
+    Deadline::Span stopWithin = Deadline::usual;
 };
 
 /// What `millrace run` does, telling standard error how it goes. Returns whether the run succeeded, and

@@ -3,8 +3,6 @@
 #include "pipeline/kafka/client/cluster_survey.h"
 #include "pipeline/kafka/security/key_store.h"
 
-#include <semaphore>
-
 namespace millrace {
 
 using namespace std::chrono_literals;
@@ -26,10 +24,7 @@ public:
             }
             // Some servers lock an account that keeps giving a wrong password.
         } while (kafka::sleepFor(snapshot()->loginRefused ? 30 * interval : interval, stop));
-        ended_.release();
     }
-
-    bool endsWithin(std::chrono::milliseconds limit) { return ended_.try_acquire_for(limit); }
 
     std::shared_ptr<const ClusterSnapshot> snapshot() const {
         const std::scoped_lock lock(mutex_);
@@ -102,20 +97,14 @@ private:
     std::shared_ptr<const ClusterSnapshot> snapshot_ = std::make_shared<ClusterSnapshot>();
     Watched watched_; ///< None stands for all.
     std::condition_variable_any watchChanged_;
-    std::binary_semaphore ended_{0};
 };
 
 ClusterMonitor::ClusterMonitor(Connection connection, std::chrono::milliseconds interval)
-    : watcher_(std::make_shared<Watcher>()),
-      thread_([watcher = watcher_, connection = std::move(connection),
+    : watcher_(std::make_unique<Watcher>()),
+      thread_([watcher = watcher_.get(), connection = std::move(connection),
                interval](const std::stop_token& stop) { watcher->run(connection, interval, stop); }) {}
 
-ClusterMonitor::~ClusterMonitor() {
-    thread_.request_stop();
-    // Nothing interrupts a name lookup, so a thread that is stuck in one is left to end by itself.
-    if (!watcher_->endsWithin(250ms))
-        thread_.detach();
-}
+ClusterMonitor::~ClusterMonitor() = default;
 
 std::shared_ptr<const ClusterSnapshot> ClusterMonitor::snapshot() const {
     return watcher_->snapshot();

@@ -26,7 +26,7 @@ public:
 
 private:
     class Watcher;
-    std::shared_ptr<Watcher> watcher_;
+    std::unique_ptr<Watcher> watcher_;
     std::jthread thread_;
 };
 

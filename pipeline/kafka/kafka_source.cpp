@@ -68,7 +68,7 @@ private:
 
     Client::Options clientOptions(const Connection& connection, Fetcher::Order order) {
         return {.defaults = Fetcher::settings(order, bounded_, connection.playground),
-                .configure = [this](rd_kafka_conf_t* config) { throttle_.meter(config); }};
+                .configure = throttle_.meter()};
     }
 
     void addConsumers(const Connection& connection, const ReadScope& scope, Fetcher::Order order,

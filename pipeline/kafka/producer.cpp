@@ -25,7 +25,8 @@ Connection writable(const Connection& connection, const std::string& topic) {
 class Producer::Impl {
 public:
     Impl(const Connection& connection, const std::string& topic, const ProducerOptions& options)
-        : name_(topic), patience_(options.stop, options.outlastsOutages, options.tell),
+        : name_(topic), patience_(options.deadline, options.outlastsOutages, options.tell),
+          onStop_(options.stop, [this] { patience_.deadline().setIn(Deadline::usual); }),
           client_(connection, {RD_KAFKA_PRODUCER, settings(connection, options), RD_KAFKA_EVENT_DR}),
           reports_(rd_kafka_queue_get_main(client_.get())) {
         prepareTopic(connection, options);
@@ -179,6 +180,7 @@ private:
 
     std::string name_;
     Patience patience_;
+    std::stop_callback<std::function<void()>> onStop_;
     kafka::Client client_;
     kafka::Queue reports_;
     kafka::TopicHandle topic_;

@@ -2,6 +2,7 @@
 
 #include "pipeline/engine/raw_batch.h"
 #include "pipeline/kafka/settings.h"
+#include "pipeline/stopping/deadline.h"
 
 #include <memory>
 #include <span>
@@ -22,11 +23,12 @@ struct ProducerOptions {
     /// A missing topic is created with this many partitions. With 0 that is left to the cluster's policy.
     int32_t createPartitions = 0;
     Settings topicSettings{}; ///< Of a topic that is created with `createPartitions`.
-    /// Makes opening give up at once, and waiting give up after Patience::grace. Each throws.
+    /// Makes opening give up at once, and waiting give up in time for `deadline`. Each throws.
     std::stop_token stop{};
     bool mayCreate = true;        ///< Otherwise a missing topic is an error.
     bool outlastsOutages = false; ///< Otherwise a message that is not confirmed within 30 s is an error.
     std::function<void(const std::string& cause)> tell{}; ///< See Patience::Tell.
+    Deadline deadline{}; ///< `stop` sets it as usual, unless it is set already.
 };
 
 /// Where the cluster has put a message.

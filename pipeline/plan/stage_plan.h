@@ -3,6 +3,7 @@
 #include "pipeline/engine/snapshot.h"
 #include "pipeline/engine/source.h"
 #include "pipeline/plan/shape.h"
+#include "pipeline/stopping/ending.h"
 
 namespace millrace {
 
@@ -45,7 +46,7 @@ struct StageState {
 /// How a sink reaches a cluster. A replay has none.
 struct Outlet {
     Connect connect{};
-    std::stop_token stop{}; ///< Set as soon as the run is asked to stop, even while a sink holds it up.
+    Ending ending{};
 };
 
 /// A stage's state has reached its limit, or cannot take a change of type. The text says which, and what to
@@ -102,6 +103,8 @@ public:
     virtual std::unique_ptr<StageState> makeState() const { return std::make_unique<StageState>(); }
     /// Throws only StateLimit, or to end the run.
     virtual void process(StageState& state, Batch& batch, const StageContext& context) const = 0;
+    /// After a closing step: waits for what that has begun. Throws if that failed.
+    virtual void finish(StageState& /*state*/) const {}
     /// Adds its note, view and warnings to a status that has the row counts. May wait for the device.
     virtual void report(StageState& /*state*/, StageStatus& /*status*/) const {}
 };

@@ -6,8 +6,6 @@
 
 #include <fmt/format.h>
 
-#include <thread>
-
 namespace millrace::sharing {
 namespace {
 
@@ -33,19 +31,18 @@ kafka::Client::Options optionsFor(const std::string& group) {
 } // namespace
 
 Member::Member(const Connection& connection, std::string group, std::string topic)
-    : group_(std::move(group)), topic_(std::move(topic)),
-      client_(std::make_shared<kafka::Client>(connection, optionsFor(group_))) {
-    rd_kafka_poll_set_consumer(client_->get());
-    events_.reset(rd_kafka_queue_get_consumer(client_->get()));
+    : group_(std::move(group)), topic_(std::move(topic)), client_(connection, optionsFor(group_)) {
+    rd_kafka_poll_set_consumer(client_.get());
+    events_.reset(rd_kafka_queue_get_consumer(client_.get()));
     const PartitionList topics(rd_kafka_topic_partition_list_new(1));
     rd_kafka_topic_partition_list_add(topics.get(), topic_.c_str(), RD_KAFKA_PARTITION_UA);
-    if (const auto error = rd_kafka_subscribe(client_->get(), topics.get()))
+    if (const auto error = rd_kafka_subscribe(client_.get(), topics.get()))
         throw std::runtime_error(
             fmt::format("Cannot join the group {}: {}.", group_, rd_kafka_err2str(error)));
 }
 
 Member::~Member() {
-    rd_kafka_t* handle = client_->get();
+    rd_kafka_t* handle = client_.get();
     if (recalled_)
         giveBack();
     rd_kafka_error_destroy(rd_kafka_consumer_close_queue(handle, events_.get()));
@@ -54,10 +51,6 @@ Member::~Member() {
         if (const kafka::Event event{rd_kafka_queue_poll(events_.get(), 10)};
             rd_kafka_event_type(event.get()) == RD_KAFKA_EVENT_REBALANCE)
             rd_kafka_assign(handle, nullptr);
-    events_.reset();
-    // Destroying it would wait for the session to time out.
-    if (rd_kafka_consumer_closed(handle) == 0)
-        std::thread([client = std::move(client_)] {}).detach();
 }
 
 void Member::poll(std::chrono::milliseconds wait) {
@@ -82,7 +75,7 @@ void Member::take(rd_kafka_event_t* event) {
         for (const auto& entry : entriesOf(rd_kafka_event_topic_partition_list(event)))
             share_->push_back(entry.partition);
         // librdkafka would fetch from the partitions that it is given.
-        rd_kafka_assign(client_->get(), PartitionList(rd_kafka_topic_partition_list_new(0)).get());
+        rd_kafka_assign(client_.get(), PartitionList(rd_kafka_topic_partition_list_new(0)).get());
     } else if (error == RD_KAFKA_RESP_ERR__REVOKE_PARTITIONS) {
         recalled_ = true;
     }
@@ -109,7 +102,7 @@ void Member::throwIfFinal(rd_kafka_resp_err_t error) const {
 void Member::giveBack() {
     share_.reset();
     recalled_ = false;
-    rd_kafka_assign(client_->get(), nullptr);
+    rd_kafka_assign(client_.get(), nullptr);
 }
 
 std::optional<Marks> Member::committed(const std::stop_token& stop) {
@@ -134,9 +127,9 @@ std::optional<Marks> Member::committed(const std::stop_token& stop) {
                     fromCommit(entry.offset, {static_cast<const char*>(entry.metadata), entry.metadata_size});
         }
     };
-    kafka::AdminCalls calls(*client_);
+    kafka::AdminCalls calls(client_);
     auto* asked = question.get();
-    rd_kafka_ListConsumerGroupOffsets(client_->get(), &asked, 1,
+    rd_kafka_ListConsumerGroupOffsets(client_.get(), &asked, 1,
                                       calls.expect(RD_KAFKA_ADMIN_OP_LISTCONSUMERGROUPOFFSETS, answered),
                                       calls.queue());
     calls.await(stop);
@@ -151,10 +144,10 @@ void Member::commit(const Marks& marks) {
         entry->offset = mark.offset;
         // The list frees it.
         const std::string metadata = toMetadata(mark);
-        entry->metadata = rd_kafka_mem_calloc(client_->get(), metadata.size() + 1, 1);
+        entry->metadata = rd_kafka_mem_calloc(client_.get(), metadata.size() + 1, 1);
         entry->metadata_size = metadata.copy(static_cast<char*>(entry->metadata), metadata.size());
     }
-    const auto error = rd_kafka_commit_queue(client_->get(), offsets.get(), events_.get(), nullptr, nullptr);
+    const auto error = rd_kafka_commit_queue(client_.get(), offsets.get(), events_.get(), nullptr, nullptr);
     if (error == RD_KAFKA_RESP_ERR_NO_ERROR)
         ++unanswered_;
     else

@@ -15,7 +15,7 @@ public:
     /// Leaves the group, but does not wait long for a cluster that is silent.
     ~Member();
 
-    kafka::Client& client() { return *client_; }
+    kafka::Client& client() { return client_; }
 
     /// Takes in what the group has said, waiting for no longer than that. Call it at least once a minute.
     void poll(std::chrono::milliseconds wait);
@@ -39,7 +39,7 @@ private:
 
     std::string group_;
     std::string topic_;
-    std::shared_ptr<kafka::Client> client_;
+    kafka::Client client_;
     kafka::Queue events_;
     std::optional<std::vector<int32_t>> share_;
     bool recalled_ = false;

@@ -21,17 +21,17 @@ constexpr int64_t checkpointShare = 10;
 // Only sampling posts requests, and a worker samples nothing.
 Turn::Turn(Member& member, const Split& split, Marks start, const EngineOptions& options, Say say)
     : member_(member), split_(split), start_(std::move(start)), sent_(start_), say_(std::move(say)),
-      conductor_(options, doorbell_, {}) {
+      stopWithin_(options.stopWithin), conductor_(options, doorbell_, {}) {
     conductor_.tolerateUnseenFields();
 }
 
 std::shared_ptr<const Snapshot> Turn::run(const Pipeline& share, const std::filesystem::path& folder,
                                           const std::stop_token& stop, const Watch& watch) {
-    std::stop_source ending;
-    const std::stop_callback onStop(stop, [&] { ending.request_stop(); });
+    const Ending ending;
+    const std::stop_callback onStop(stop, [&] { ending.deadline.setIn(stopWithin_); });
     conductor_.guard([&] {
         conductor_.setPipeline(share, folder, 1);
-        conductor_.start(ending.get_token());
+        conductor_.start(ending);
     });
     nextCheckpoint_ = steadyMicros() + microsBetweenCommits;
     std::shared_ptr<const Snapshot> latest;

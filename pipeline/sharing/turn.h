@@ -37,6 +37,7 @@ private:
     std::map<std::string, int64_t> lateWindows_; ///< As last told, by stage.
     bool toldOfFuture_ = false;
     bool recalled_ = false;
+    Deadline::Span stopWithin_;
     Doorbell doorbell_;
     Conductor conductor_;
 };

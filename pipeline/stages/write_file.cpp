@@ -32,6 +32,8 @@ private:
         };
     }
 
+    std::string target() const override { return outputName(path_); }
+
     std::filesystem::path path_;
     std::string format_;
     OutputFile::Mode mode_ = OutputFile::Mode::Replace;
@@ -48,7 +50,7 @@ StageType writeFile() {
         .help =
             "Columns that start with _ are written only if a stage above kept or "
             "grouped by them. Totals from a Group are written once a second when live, and once at the end "
-            "of a bounded run. A Parquet file has its rows once the run has ended or been stopped.",
+            "of a bounded run. A Parquet file can be read once the run has ended or been stopped.",
         .output = Output::None,
         .params =
             {

@@ -13,10 +13,10 @@ namespace {
 /// Passes a stop on, but first gives connecting a moment to finish, since rows are waiting for it.
 class LenientStop {
 public:
-    explicit LenientStop(const std::stop_token& stop)
-        : onStop_(stop, [this] {
-              timer_ = std::jthread([this] {
-                  kafka::sleepFor(std::chrono::milliseconds(500), connected_.get_token());
+    explicit LenientStop(const Deadline& deadline)
+        : onStop_(deadline.token(), [this, deadline] {
+              timer_ = std::jthread([this, deadline] {
+                  kafka::sleepUntil(deadline.end() - Deadline::toEndChores, connected_.get_token());
                   passed_.request_stop();
               });
           }) {}
@@ -36,10 +36,11 @@ private:
 class TopicWriter final : public RowWriter {
 public:
     TopicWriter(const Connection& connection, const std::string& topic, bool keyed, const Patience& patience)
-        : stop_(patience.stop()),
-          producer_(
-              connection, topic,
-              {.stop = stop_.token(), .outlastsOutages = patience.outlastsFaults(), .tell = patience.tell()}),
+        : stop_(patience.deadline()), producer_(connection, topic,
+                                                {.stop = stop_.token(),
+                                                 .outlastsOutages = patience.outlastsFaults(),
+                                                 .tell = patience.tell(),
+                                                 .deadline = patience.deadline()}),
           keyed_(keyed) {
         stop_.noteConnected();
     }
@@ -105,9 +106,9 @@ private:
             try {
                 for (const StageSpec& source : sources)
                     if (source.text("topic") == topic &&
-                        clusterId(target, topic, patience.stop()) ==
+                        clusterId(target, topic, patience.deadline().token()) ==
                             clusterId(connect(source.text("cluster"), source.text("brokers")), topic,
-                                      patience.stop()))
+                                      patience.deadline().token()))
                         throw std::runtime_error(loopRefusal(source));
                 return std::make_unique<TopicWriter>(target, topic, keyed, patience);
             } catch (const kafka::Stopped&) {
@@ -116,6 +117,8 @@ private:
             }
         };
     }
+
+    std::string target() const override { return topic_; }
 
     std::string topic_;
     std::string cluster_;

@@ -59,6 +59,7 @@ private Q_SLOTS:
             << QStringList{"--stats", (folder_.path() / "in.jsonl").c_str()} << 2 << "stage in uses";
         QTest::newRow("no device") << QStringList{"--device", "tpu"} << 2 << "tpu";
         QTest::newRow("no rows") << QStringList{"--batch-rows", "0"} << 2 << "--batch-rows";
+        QTest::newRow("no time to stop") << QStringList{"--stop-within", "1"} << 2 << "--stop-within";
         QTest::newRow("no input") << set("in.path=gone.jsonl") << 1 << "gone.jsonl";
         QTest::newRow("no folder") << set("out.path=gone/out.jsonl") << 1 << "gone/out.jsonl";
         QTest::newRow("disk full") << set("out.path=/dev/full") << 1 << "No space left";

@@ -1,4 +1,5 @@
 // How long the window takes from a changed threshold to the redrawn views, beside reading the file again.
+#include "pipeline/stopping/stragglers.h"
 #include "ui/window/main_window.h"
 #include "ui/window/workbench.h"
 
@@ -65,9 +66,7 @@ double timeToRedraw(Workbench& workbench, MainWindow& window, const std::functio
     return static_cast<double>(timer.nsecsElapsed()) / 1e6;
 }
 
-} // namespace
-
-int main(int argc, char** argv) {
+int measure(int argc, char** argv) {
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QTemporaryDir folder;
     QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope, folder.path());
@@ -91,4 +90,11 @@ int main(int argc, char** argv) {
     fmt::print("reading the file:     {:.0f} ms\n", reading);
     fmt::print("a changed threshold:  {:.0f} ms median, {:.0f} ms worst of {}; {:.1f} times as fast\n",
                times[edits / 2], times.back(), edits, reading / times[edits / 2]);
+    return 0;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    return leaveStragglers(measure(argc, argv), std::chrono::seconds(1));
 }

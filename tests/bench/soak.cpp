@@ -1,6 +1,7 @@
 // Edits a live pipeline at random in the real window, and fails unless memory stays flat.
 // Usage: soak [MINUTES [SEED]]. It prints a line a minute.
 #include "pipeline/graph/stage_type.h"
+#include "pipeline/stopping/stragglers.h"
 #include "ui/window/examples.h"
 #include "ui/window/main_window.h"
 #include "ui/window/unsaved_work.h"
@@ -98,9 +99,7 @@ private:
     std::mt19937 random_;
 };
 
-} // namespace
-
-int main(int argc, char** argv) {
+int measure(int argc, char** argv) {
     const double minutes = argc > 1 ? std::strtod(argv[1], nullptr) : 30;
     const auto seed = static_cast<unsigned>(argc > 2 ? std::strtoul(argv[2], nullptr, 10) : 1);
     if (minutes < 1) {
@@ -152,4 +151,10 @@ int main(int argc, char** argv) {
                medianOfQuarter(samples, 0), medianOfQuarter(samples, 1), medianOfQuarter(samples, 2),
                medianOfQuarter(samples, 3), growth <= allowedMegabytes ? "flat" : "growing");
     return growth <= allowedMegabytes ? 0 : 1;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    return leaveStragglers(measure(argc, argv), std::chrono::seconds(1));
 }

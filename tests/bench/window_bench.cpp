@@ -4,6 +4,7 @@
 //   window_bench idle BROKERS TOPIC     the per cent of a core that watching a silent topic takes
 #include "pipeline/engine/engine.h"
 #include "pipeline/kafka/producer.h"
+#include "pipeline/stopping/stragglers.h"
 #include "ui/theme/theme.h"
 #include "ui/window/main_window.h"
 #include "ui/window/workbench.h"
@@ -139,9 +140,7 @@ void timeReading(Workbench& workbench, MainWindow& window, const char* path) {
     fmt::print("{}\n", static_cast<double>(steadyMicros() - began) / 1e6);
 }
 
-} // namespace
-
-int main(int argc, char** argv) {
+int measure(int argc, char** argv) {
     const std::string form = argc > 1 ? argv[1] : "";
     if (argc != (form == "read" ? 3 : 4))
         return 2;
@@ -158,4 +157,11 @@ int main(int argc, char** argv) {
         timeLatency(workbench, window, argv[2], argv[3]);
     else
         timeIdling(workbench, argv[2], argv[3]);
+    return 0;
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    return leaveStragglers(measure(argc, argv), std::chrono::seconds(1));
 }

@@ -1,4 +1,5 @@
 // Usage: PROGRAM NAME_test [Qt Test's arguments]
+#include "pipeline/stopping/stragglers.h"
 #include "tests/support/test.h"
 
 #include <QApplication>
@@ -47,7 +48,9 @@ bool enrol(const char* file, std::function<std::unique_ptr<QObject>()> create) {
 
 } // namespace millrace::test
 
-int main(int argc, char** argv) {
+namespace {
+
+int runTest(int argc, char** argv) {
     const auto& tests = millrace::test::enrolled();
     const auto found = argc > 1 ? tests.find(argv[1]) : tests.end();
     if (found == tests.end()) {
@@ -70,4 +73,10 @@ int main(int argc, char** argv) {
     const auto test = found->second.create();
     millrace::test::checkNoneIsMissed(*test, found->second.file);
     return QTest::qExec(test.get(), arguments);
+}
+
+} // namespace
+
+int main(int argc, char** argv) {
+    return millrace::leaveStragglers(runTest(argc, argv), std::chrono::seconds(5));
 }

@@ -2,10 +2,13 @@
 
 #include "pipeline/capture/capture.h"
 #include "pipeline/graph/stage_type.h"
+#include "pipeline/stopping/deadline.h"
+#include "ui/kafka/background.h"
 #include "ui/theme/theme.h"
 #include "ui/window/demo_record.h"
 #include "ui/window/examples.h"
 #include "ui/window/file_actions.h"
+#include "ui/window/last_words.h"
 #include "ui/window/main_window.h"
 #include "ui/window/menus.h"
 #include "ui/window/unsaved_work.h"
@@ -38,12 +41,18 @@ public:
                     QByteArray(qEnvironmentVariableIsEmpty("DISPLAY") ? "" : "xcb;") +
                         (qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ? "" : "wayland;") + "offscreen");
         qInstallMessageHandler(printQtMessage);
-        application_.emplace(count_, arguments_.data());
+        application_ = std::make_unique<QApplication>(count_, arguments_.data());
         QApplication::setOrganizationName("millrace");
         QApplication::setApplicationName("millrace");
         QApplication::setApplicationVersion(version);
         QApplication::setDesktopFileName("millrace");
         restoreTheme();
+    }
+    Application(const Application&) = delete;
+    Application& operator=(const Application&) = delete;
+    ~Application() {
+        if (!awaitBackground(Deadline::usual - Deadline::toLeaveStages))
+            std::ignore = application_.release();
     }
 
     static bool offscreen() { return QApplication::platformName() == "offscreen"; }
@@ -54,7 +63,7 @@ private:
     int count_ = 1;
     std::string name_ = "millrace";
     std::array<char*, 2> arguments_{name_.data(), nullptr};
-    std::optional<QApplication> application_;
+    std::unique_ptr<QApplication> application_;
 };
 
 void selectSummary(Document& document) {
@@ -115,6 +124,8 @@ void openWindow(const char* version, const std::string& file) {
         workbench.link()->open();
     else
         window.files()->open(QString::fromStdString(file));
+    if (const QString words = takeLastWords(); !words.isEmpty())
+        Q_EMIT workbench.runFailed(words);
     QApplication::exec();
 }
 

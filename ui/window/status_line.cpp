@@ -62,6 +62,8 @@ QString figuresOf(const Snapshot& snapshot) {
     } else if (snapshot.messages > 0) {
         parts << StatusLine::tr("%1 messages").arg(countText(snapshot.messages)) << bytesText(snapshot.bytes);
     }
+    if (snapshot.finishing)
+        parts << StatusLine::tr("the stages are finishing their last step…");
     if (snapshot.missed > 0)
         parts << StatusLine::tr("%1 expired unread").arg(countText(snapshot.missed));
     if (snapshot.deviceMemory > 0)

@@ -10,6 +10,7 @@
 #include "pipeline/trace/traced.h"
 #include "ui/kafka/background.h"
 #include "ui/panels/figures.h"
+#include "ui/window/last_words.h"
 
 #include <QSettings>
 
@@ -56,10 +57,6 @@ bool isForeignKernel(const StageSpec& stage) {
 
 } // namespace
 
-bool isLive(RunState state) {
-    return state == RunState::Starting || state == RunState::Running || state == RunState::Paused;
-}
-
 Workbench::Workbench(const WorkbenchOptions& options)
     : link_(options.playgroundRate), device_(options.device), historyLimit_(savedHistoryLimit()),
       profiler_(std::make_shared<Profiler>(profiledBacklog)), timeline_(std::make_shared<Timeline>()),
@@ -95,8 +92,7 @@ Workbench::Workbench(const WorkbenchOptions& options)
 
 Workbench::~Workbench() {
     document_.disconnect(this);
-    engine_->stop();
-    releaseInBackground(std::move(engine_));
+    retireEngine(std::move(engine_));
     releaseInBackground(std::move(profiler_));
 }
 
@@ -309,6 +305,10 @@ void Workbench::reportFailure() {
         Q_EMIT runFailed(QString::fromStdString(failure));
     else if (failure.empty() && !before.empty())
         Q_EMIT failureOutdated();
+    if (std::exchange(earlierFailure_, snapshot_->earlierFailure) != snapshot_->earlierFailure &&
+        failure.empty())
+        Q_EMIT runFailed(
+            tr("The run before this did not end cleanly. %1").arg(QString::fromStdString(*earlierFailure_)));
 }
 
 void Workbench::expectNews() {
@@ -353,6 +353,7 @@ void Workbench::poll() {
     }
     const bool urgent = snapshot_->state != results_->state || snapshot_->revision != results_->revision ||
                         snapshot_->replaying != results_->replaying ||
+                        snapshot_->finishing != results_->finishing ||
                         snapshot_->rewound != results_->rewound ||
                         (snapshot_->rewound && snapshot_->shownPlace != results_->shownPlace);
     if (snapshot_ != results_ && (urgent || sinceResults_.hasExpired(resultsMillis))) {

@@ -27,9 +27,6 @@ struct WorkbenchOptions {
 /// What the simulator keeps up with, in messages a second.
 constexpr double simulatorRate = 1'000;
 
-/// Whether a run is under way, paused or not.
-bool isLive(RunState state);
-
 /// All that a window shows, with no widgets: the document, the cluster, and the engine that follows both.
 /// Its one timer is the only way that news reaches the UI thread.
 class Workbench : public QObject {
@@ -141,6 +138,7 @@ private:
     std::shared_ptr<const Snapshot> snapshot_;
     std::shared_ptr<const Snapshot> results_;
     std::string reportedFailure_;
+    std::shared_ptr<const std::string> earlierFailure_;
     QTimer timer_;
     QElapsedTimer sinceBeat_;
     QElapsedTimer sinceSnapshot_;

@@ -32,10 +32,10 @@ void keepUncounted(Problems& problems, const std::set<std::string>& counted) {
 } // namespace
 
 Run::Run(std::shared_ptr<Device> device, EngineOptions options, std::filesystem::path folder,
-         Doorbell& doorbell, std::stop_token stopping)
+         Doorbell& doorbell, const Ending& ending)
     : device_(std::move(device)), options_(std::move(options)), folder_(std::move(folder)),
-      doorbell_(doorbell), askedToStop_(std::move(stopping)),
-      graph_(device_, folder_, learning(), {options_.connect, askedToStop_}),
+      doorbell_(doorbell), deadline_(ending.deadline),
+      graph_(device_, folder_, learning(), {options_.connect, ending}),
       // With no window, history serves only to recover from a GPU's lack of memory.
       history_(options_.headless && device_->info().kind == "cpu" ? 0 : options_.historyBytes),
       pool_(device_, doorbell), sequencer_(pool_, doorbell) {
@@ -76,7 +76,7 @@ bool Run::step() {
             "The device has too little memory to look into history beside the running stages.");
         worked = true;
     }
-    const bool admits = reading_ && !current_ && (stopping_ || !waitsForSinks(false));
+    const bool admits = reading_ && !current_ && !waitsForSinks(false);
     if (const auto arrival = admits ? sequencer_.pop() : std::nullopt) {
         admit(*arrival);
         worked = true;
@@ -226,7 +226,7 @@ void Run::pass(Graph& graph, DecodeJob& job, int32_t& row, int32_t end) {
             job.batch.counted->insert(field);
         inlet.problems += journal_.addProblems(source, std::move(decoded.problems));
         applyChanges(inlet, decoded, raw);
-    } while (row < end && !(live && askedToStop_.stop_requested()));
+    } while (row < end && !(live && deadline_.isSet()));
 }
 
 void Run::applyChanges(Inlet& inlet, const Decoded& decoded, const RawBatch& raw) {
@@ -305,7 +305,6 @@ void Run::stop() {
             inlet.reader->stop();
     for (auto& [id, inlet] : inlets_)
         inlet.reader.reset();
-    stopping_ = true;
     try {
         const int64_t deadline = steadyMicros() + microsToTakeInRest;
         while (reading_ && (rebuilding_ || current_ || !sequencer_.empty()) && steadyMicros() < deadline)
@@ -330,6 +329,7 @@ void Run::endReading() {
         inlet.reader.reset();
     graph_.broadcast({.now = options_.clock(), .refresh = !finished(), .closing = true});
     shownPlace_ = history_.end();
+    graph_.closeSinks();
     if (peek_)
         peek_->refresh();
     reading_ = false;

@@ -17,7 +17,7 @@ namespace millrace {
 class Run {
 public:
     Run(std::shared_ptr<Device> device, EngineOptions options, std::filesystem::path folder,
-        Doorbell& doorbell, std::stop_token stopping);
+        Doorbell& doorbell, const Ending& ending);
 
     void start(const Pipeline& document);
     /// In place of start(): takes the capture as its history, and computes the stages from that.
@@ -133,7 +133,7 @@ private:
     EngineOptions options_;
     std::filesystem::path folder_;
     Doorbell& doorbell_;
-    std::stop_token askedToStop_; ///< Set ahead of the call to stop().
+    Deadline deadline_; ///< Set ahead of the call to stop().
     Pipeline document_;
     Schemas schemas_;
     uint64_t schemaVersion_ = 0;
@@ -141,7 +141,6 @@ private:
     bool reading_ = true;
     bool unreconciled_ = false;
     bool resendSnapshots_ = false;
-    bool stopping_ = false;
     bool abandoned_ = false; ///< It has ended in the middle of a batch.
     bool halted_ = false;
     bool rebuilding_ = false; ///< The replay is of every stage, and the live ones wait for it.

@@ -1,5 +1,5 @@
 // CSV as RFC 4180 has it, with LF line ends. Null is an empty field, and an empty string is "".
-#include "pipeline/formats/writing/output_file.h"
+#include "pipeline/formats/writing/parted_file.h"
 #include "pipeline/formats/writing/row_writer.h"
 #include "pipeline/text/tensor_text.h"
 #include "pipeline/text/text.h"
@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <fstream>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -73,31 +72,55 @@ void appendCell(std::string& text, const HostColumn& column, int32_t row, bool f
         appendText(text, formatValue(column.value(row)), forSpreadsheet);
 }
 
+/// Copies a file's rows, without its header, and adds `missing` empty fields to each.
+void copyRows(const fs::path& part, size_t missing, OutputFile& target, const PartedFile::GoOn& goOn) {
+    bool inHeader = true;
+    bool quoted = false;
+    std::string text;
+    readBlocks(part, [&](std::string_view block) {
+        goOn();
+        text.clear();
+        while (!block.empty() && (inHeader || missing > 0)) {
+            const std::string_view line = block.substr(0, block.find('\n'));
+            const bool broken = line.size() < block.size();
+            for (size_t at = line.find('"'); at != std::string_view::npos; at = line.find('"', at + 1))
+                quoted = !quoted;
+            const bool endsRow = broken && !quoted;
+            if (!inHeader)
+                text.append(line).append(endsRow ? missing : 0, ',').append(broken ? 1 : 0, '\n');
+            inHeader = inHeader && !endsRow;
+            block.remove_prefix(line.size() + (broken ? 1 : 0));
+        }
+        target.write(text.empty() ? block : text);
+    });
+}
+
 class CsvWriter final : public RowWriter {
 public:
     CsvWriter(const fs::path& path, bool holdBack, bool forSpreadsheet, const Patience& patience)
-        : path_(path), patience_(patience), forSpreadsheet_(forSpreadsheet), stream_(isStream(path)),
-          heldBack_(stream_ && holdBack),
-          file_(heldBack_ ? makeDraft(fs::temp_directory_path() / "millrace") : path, patience) {}
-
-    ~CsvWriter() override {
-        std::error_code ignored;
-        if (heldBack_)
-            fs::remove(file_.path(), ignored);
-    }
+        : patience_(patience), forSpreadsheet_(forSpreadsheet),
+          parts_(holdBack || !isStream(path) ? std::make_unique<PartedFile>(path, ".csv", patience)
+                                             : nullptr),
+          file_(std::make_unique<OutputFile>(parts_ ? parts_->lastPart() : path, patience)) {}
 
     void write(const HostTable& table) override {
-        const bool fixed = headerColumns_ && stream_ && !heldBack_;
+        const bool fixed = !widths_.empty() && !parts_;
         std::unordered_map<std::string_view, const HostColumn*> byName;
         for (const HostColumn& column : table.columns) {
             byName[column.name] = &column;
             if (known_.insert(column.name).second)
                 (fixed ? leftOut_ : names_).push_back(column.name);
         }
+        if (!widths_.empty() && widths_.back() < names_.size()) {
+            file_->close();
+            file_ = std::make_unique<OutputFile>(parts_->addPart(), patience_);
+            writeHeader();
+        }
         if (table.rows == 0 || names_.empty())
             return;
-        std::string text = headerColumns_ ? "" : header();
-        headerColumns_ = headerColumns_.value_or(names_.size());
+        if (widths_.empty())
+            writeHeader();
+        std::string text;
         std::vector<const HostColumn*> columns;
         columns.reserve(names_.size());
         for (const std::string& name : names_)
@@ -110,31 +133,34 @@ public:
             }
             text.back() = '\n';
             if (text.size() >= bytesAtOnce) {
-                file_.write(text);
+                file_->write(text);
                 text.clear();
             }
         }
-        file_.write(text);
+        file_->write(text);
+    }
+
+    void poll() override {
+        if (!hasChores() || !parts_->mayJoin() || !parts_->tryToJoin(joining()))
+            return;
+        file_ = std::make_unique<OutputFile>(parts_->lastPart(), patience_, OutputFile::Mode::AppendLines);
+        widths_ = {names_.size()};
     }
 
     void close() override {
-        if (!headerColumns_ && !names_.empty())
-            file_.write(header());
-        file_.close();
-        if (heldBack_) {
-            copyPadded(OutputFile(path_, patience_));
-        } else if (headerColumns_.value_or(names_.size()) != names_.size()) {
-            const fs::path target = fs::canonical(path_);
-            const fs::path draft = makeDraft(target);
-            copyPadded(OutputFile(draft));
-            fs::permissions(draft, fs::status(target).permissions());
-            fs::rename(draft, target);
-        }
+        if (widths_.empty() && !names_.empty())
+            writeHeader();
+        file_->close();
+        if (parts_)
+            parts_->close(joining());
     }
+
+    bool hasChores() const override { return parts_ && parts_->awaitsJoin(); }
+    std::string salvage() override { return parts_ ? parts_->salvage() : ""; }
 
     std::string warning() const override {
         if (leftOut_.empty())
-            return {};
+            return parts_ ? parts_->warning() : "";
         return fmt::format(
             "These columns appeared after the CSV header went out, and are not written: {}. Name them "
             "in a Compute stage's keep, or write to a file.",
@@ -152,47 +178,29 @@ private:
         return text;
     }
 
-    /// Copies what was written, with the final header and with every row as wide as that.
-    void copyPadded(OutputFile target) const {
-        std::ifstream source(file_.path(), std::ios::binary);
-        std::string text;
-        std::string record;
-        bool first = true;
-        bool quoted = false;
-        size_t fields = 1;
-        for (std::string line; std::getline(source, line);) {
-            for (const char byte : line) {
-                quoted = quoted != (byte == '"');
-                fields += byte == ',' && !quoted ? 1 : 0;
-            }
-            record += line;
-            record.append(quoted ? 0 : names_.size() - std::exchange(fields, 1), ',') += '\n';
-            if (quoted)
-                continue;
-            text += std::exchange(first, false) ? header() : record;
-            record.clear();
-            if (text.size() < bytesAtOnce)
-                continue;
-            target.write(text);
-            text.clear();
-        }
-        if (!source.eof())
-            throw std::runtime_error(
-                fmt::format("Cannot read {} back to complete it.", file_.path().string()));
-        target.write(text);
-        target.close();
+    void writeHeader() {
+        file_->write(header());
+        widths_.push_back(names_.size());
     }
 
-    fs::path path_;
+    PartedFile::Join joining() const {
+        return [this](std::span<const fs::path> parts, const fs::path& path, const PartedFile::GoOn& goOn) {
+            OutputFile whole(path);
+            whole.write(header());
+            for (size_t index = 0; index < parts.size(); ++index)
+                copyRows(parts[index], names_.size() - widths_[index], whole, goOn);
+            whole.close();
+        };
+    }
+
     Patience patience_;
     bool forSpreadsheet_;
-    bool stream_;
-    bool heldBack_;
-    OutputFile file_;
+    std::unique_ptr<PartedFile> parts_; ///< Null for a stream that takes rows as they come.
+    std::unique_ptr<OutputFile> file_;
     std::vector<std::string> names_;
     std::vector<std::string> leftOut_;
     std::unordered_set<std::string> known_; ///< Both of the above.
-    std::optional<size_t> headerColumns_;   ///< Once the header is written.
+    std::vector<size_t> widths_;            ///< Of each part that has its header.
 };
 
 } // namespace

@@ -1,5 +1,7 @@
 #include "pipeline/formats/writing/output_file.h"
 
+#include "pipeline/formats/writing/disk.h"
+
 #include <fmt/format.h>
 
 #include <cerrno>
@@ -18,6 +20,7 @@ namespace millrace {
 namespace {
 
 constexpr std::chrono::milliseconds slice{50};
+constexpr size_t bytesBetweenWriteBacks = 32 << 20;
 
 bool hasRoom(int descriptor, std::chrono::milliseconds wait) {
     pollfd wanted{descriptor, POLLOUT, 0};
@@ -50,8 +53,10 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::open(Mode mode) {
-    const int flags =
-        O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK | (mode == Mode::Replace ? O_TRUNC : O_APPEND);
+    const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK |
+                      (mode == Mode::Replace ? O_TRUNC
+                       : mode == Mode::New   ? O_EXCL
+                                             : O_APPEND);
     while ((descriptor_ = path_ == "-" ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                                        : ::open(path_.c_str(), flags, 0666)) < 0) {
         if (const int error = errno; error != ENXIO || !std::filesystem::is_fifo(path_))
@@ -94,6 +99,11 @@ void OutputFile::writeToFile(std::string_view text) {
         takeBack(done);
         throw;
     }
+    unsent_ += done;
+    if (unsent_ < bytesBetweenWriteBacks)
+        return;
+    startWriteBack(descriptor_);
+    unsent_ = 0;
 }
 
 void OutputFile::takeBack(size_t bytes) const {
@@ -136,12 +146,25 @@ void OutputFile::close() {
 }
 
 std::string OutputFile::name() const {
-    return path_ == "-" ? "standard output" : path_.string();
+    return outputName(path_);
 }
 
 void OutputFile::fail(int error) const {
     throw std::runtime_error(
         fmt::format("Cannot write {}{}: {}.", path_ == "-" ? "to " : "", name(), std::strerror(error)));
+}
+
+std::string outputName(const std::filesystem::path& path) {
+    return path == "-" ? "standard output" : path.string();
+}
+
+void readBlocks(const std::filesystem::path& path, const std::function<void(std::string_view)>& take) {
+    std::ifstream file(path, std::ios::binary);
+    std::string block(1 << 20, '\0');
+    while (file.read(block.data(), std::ssize(block)) || file.gcount() > 0)
+        take(std::string_view(block).substr(0, file.gcount()));
+    if (!file.eof())
+        throw std::runtime_error(fmt::format("Cannot read {} back to complete it.", path.string()));
 }
 
 std::filesystem::path makeDraft(const std::filesystem::path& stem) {

@@ -12,6 +12,7 @@ class OutputFile {
 public:
     enum class Mode : uint8_t {
         Replace,
+        New,         ///< Fails if there is such a file.
         AppendLines, ///< If the file's last line was cut short, what is written starts on a new one.
     };
 
@@ -44,8 +45,13 @@ private:
     Patience patience_;
     int descriptor_ = -1;
     bool regular_ = false;
+    size_t unsent_ = 0; ///< Bytes since the last write-back began.
 };
 
+/// As an error would name it.
+std::string outputName(const std::filesystem::path& path);
+/// Reads back a file that was written, a megabyte at a time.
+void readBlocks(const std::filesystem::path& path, const std::function<void(std::string_view)>& take);
 /// Makes an empty file whose name starts with `stem`.
 std::filesystem::path makeDraft(const std::filesystem::path& stem);
 /// Standard output, a pipe or a device, which cannot be rewritten.

@@ -1,5 +1,6 @@
 #include "pipeline/formats/writing/parquet_part.h"
 
+#include "pipeline/formats/writing/disk.h"
 #include "pipeline/text/text.h"
 
 #include <arrow/io/file.h>
@@ -8,8 +9,7 @@
 #include <parquet/file_reader.h>
 #include <parquet/file_writer.h>
 
-#include <fcntl.h>
-#include <unistd.h>
+#include <algorithm>
 
 namespace millrace {
 namespace {
@@ -107,6 +107,16 @@ void readColumn(parquet::ColumnReader& reader, HostColumn& column, Physical) {
     }
 }
 
+/// `column` may be absent.
+void writeAs(Type type, parquet::ColumnWriter& writer, const HostColumn* column, int32_t rows) {
+    withPhysical(type, [&](auto physical) {
+        if (column != nullptr && column->type == type)
+            writeColumn(writer, *column, physical);
+        else
+            writeColumn(writer, converted(column, type, rows), physical);
+    });
+}
+
 template <class T>
 T valueOf(arrow::Result<T> result) {
     if (!result.ok())
@@ -119,25 +129,11 @@ T valueOf(arrow::Result<T> result) {
 struct ParquetPart::Files {
     std::shared_ptr<arrow::io::FileOutputStream> out;
     std::unique_ptr<parquet::ParquetFileWriter> writer;
-
-    /// Arrow takes a file's size when it opens it, so this comes after the footer.
-    std::shared_ptr<arrow::io::ReadableFile> finish() const {
-        writer->Close();
-        const int descriptor = fcntl(out->file_descriptor(), F_DUPFD_CLOEXEC, 0);
-        if (descriptor < 0 || lseek(descriptor, 0, SEEK_SET) < 0)
-            throw std::system_error(errno, std::generic_category());
-        return valueOf(arrow::io::ReadableFile::Open(descriptor));
-    }
 };
 
-ParquetPart::ParquetPart(const std::filesystem::path& stem, std::vector<Field> fields)
+ParquetPart::ParquetPart(const std::filesystem::path& path, std::vector<Field> fields)
     : fields_(std::move(fields)), files_(std::make_unique<Files>()) {
-    const std::filesystem::path draft = makeDraft(stem);
-    const int descriptor = open(draft.c_str(), O_RDWR | O_CLOEXEC);
-    if (descriptor < 0 || unlink(draft.c_str()) != 0)
-        throw std::system_error(errno, std::generic_category());
-    files_->out = valueOf(arrow::io::FileOutputStream::Open(descriptor));
-
+    files_->out = valueOf(arrow::io::FileOutputStream::Open(path.string()));
     parquet::schema::NodeVector nodes;
     for (const Field& field : fields_)
         nodes.push_back(nodeOf(field));
@@ -160,37 +156,40 @@ void ParquetPart::write(std::span<const HostTable> tables) {
         parquet::ColumnWriter& writer = *group->NextColumn();
         for (const HostTable& table : tables) {
             const bool inPlace = index < table.columns.size() && table.columns[index].name == field.name;
-            const HostColumn* column = inPlace ? &table.columns[index] : table.find(field.name);
-            withPhysical(field.type, [&](auto physical) {
-                if (column != nullptr && column->type == field.type)
-                    writeColumn(writer, *column, physical);
-                else
-                    writeColumn(writer, converted(column, field.type, table.rows), physical);
-            });
+            writeAs(field.type, writer, inPlace ? &table.columns[index] : table.find(field.name), table.rows);
         }
     }
     group->Close();
+    startWriteBack(files_->out->file_descriptor());
 }
 
-void ParquetPart::forEachRowGroup(const std::function<void(const HostTable&)>& visit) {
-    const auto reader = parquet::ParquetFileReader::Open(files_->finish());
-    for (int index = 0; index < reader->metadata()->num_row_groups(); ++index) {
-        const auto group = reader->RowGroup(index);
-        HostTable table{static_cast<int32_t>(group->metadata()->num_rows())};
+void ParquetPart::append(const std::filesystem::path& path, std::span<const Field> fields,
+                         const std::function<void()>& goOn) {
+    const auto reader = parquet::ParquetFileReader::OpenFile(path.string());
+    for (int number = 0; number < reader->metadata()->num_row_groups(); ++number) {
+        const auto from = reader->RowGroup(number);
+        const auto rows = static_cast<int32_t>(from->metadata()->num_rows());
+        parquet::RowGroupWriter* to = files_->writer->AppendRowGroup();
         for (const Field& field : fields_) {
-            const auto values = group->Column(static_cast<int>(table.columns.size()));
-            HostColumn& column = table.columns.emplace_back(field.name, field.type, table.rows);
-            withPhysical(field.type, [&](auto physical) { readColumn(*values, column, physical); });
+            goOn();
+            HostColumn column;
+            if (const auto had = std::ranges::find(fields, field.name, &Field::name); had != fields.end()) {
+                column = HostColumn(had->name, had->type, rows);
+                const auto values = from->Column(static_cast<int>(had - fields.begin()));
+                withPhysical(had->type, [&](auto physical) { readColumn(*values, column, physical); });
+                goOn();
+            }
+            writeAs(field.type, *to->NextColumn(), column.rows == rows ? &column : nullptr, rows);
         }
-        visit(table);
+        to->Close();
+        startWriteBack(files_->out->file_descriptor());
     }
 }
 
-void ParquetPart::copyTo(OutputFile& target) {
-    const auto in = files_->finish();
-    std::string block(1 << 20, '\0');
-    while (const int64_t count = valueOf(in->Read(std::ssize(block), block.data())))
-        target.write(std::string_view(block).substr(0, count));
+void ParquetPart::close() {
+    files_->writer->Close();
+    if (const arrow::Status status = files_->out->Close(); !status.ok())
+        throw parquet::ParquetException(status.ToString());
 }
 
 } // namespace millrace

@@ -1,29 +1,27 @@
 #pragma once
 
 #include "kernels/host_table.h"
-#include "pipeline/formats/writing/output_file.h"
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
 
 namespace millrace {
 
-/// A Parquet file of fixed, flat columns. It has no name, so nothing is left of it if the program dies.
+/// A Parquet file of fixed, flat columns, which can be read once it is closed.
 class ParquetPart {
 public:
-    /// Takes its room in the folder of `stem`.
-    ParquetPart(const std::filesystem::path& stem, std::vector<Field> fields);
+    ParquetPart(const std::filesystem::path& path, std::vector<Field> fields);
     ~ParquetPart();
 
-    const std::vector<Field>& fields() const { return fields_; }
-    /// Makes one row group of them all. A column that a table lacks is null there. One of another type is
-    /// converted, to float64 or to text.
+    // A column that the rows lack is null there. One of another type is converted, to float64 or to text.
+    /// Makes one row group of them all.
     void write(std::span<const HostTable> tables);
-
-    /// After either of these, nothing more can be written.
-    void forEachRowGroup(const std::function<void(const HostTable&)>& visit);
-    void copyTo(OutputFile& target);
+    /// Adds the row groups of a closed part, which has `fields`. Calls `goOn` before each piece of work.
+    void append(const std::filesystem::path& path, std::span<const Field> fields,
+                const std::function<void()>& goOn);
+    void close();
 
 private:
     struct Files;

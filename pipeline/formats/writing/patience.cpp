@@ -10,10 +10,7 @@ bool Patience::waitsFor(const std::function<std::string()>& cause) {
     waitingSince_ = waitingSince_.value_or(now);
     if (tell_ && now - *waitingSince_ >= worthTelling && !std::exchange(told_, true))
         tell_(cause());
-    if (!stop_.stop_requested())
-        return true;
-    stoppedAt_ = stoppedAt_.value_or(now);
-    return now - *stoppedAt_ < grace;
+    return !deadline_.isWithin(Deadline::toEndWaits);
 }
 
 void Patience::goesOn() {

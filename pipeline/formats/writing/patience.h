@@ -1,9 +1,10 @@
 #pragma once
 
+#include "pipeline/stopping/deadline.h"
+
 #include <chrono>
 #include <functional>
 #include <optional>
-#include <stop_token>
 #include <string>
 
 namespace millrace {
@@ -11,17 +12,14 @@ namespace millrace {
 /// How a writer waits for a target that is not taking its rows. For the writer's own thread.
 class Patience {
 public:
-    /// What is on its way still has this long after a stop. Stopping must take under two seconds in all.
-    static constexpr std::chrono::milliseconds grace{1'200};
-
     /// Is given a sentence once a wait has lasted, and an empty string when that is over.
     using Tell = std::function<void(const std::string& cause)>;
 
     Patience() = default;
-    Patience(std::stop_token stop, bool outlastsFaults, Tell tell)
-        : stop_(std::move(stop)), outlastsFaults_(outlastsFaults), tell_(std::move(tell)) {}
+    Patience(Deadline deadline, bool outlastsFaults, Tell tell)
+        : deadline_(std::move(deadline)), outlastsFaults_(outlastsFaults), tell_(std::move(tell)) {}
 
-    const std::stop_token& stop() const { return stop_; }
+    const Deadline& deadline() const { return deadline_; }
     const Tell& tell() const { return tell_; }
     /// Whether to wait even for a full disk or a lost cluster, which someone has to mend.
     bool outlastsFaults() const { return outlastsFaults_; }
@@ -34,11 +32,10 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    std::stop_token stop_;
+    Deadline deadline_;
     bool outlastsFaults_ = false;
     Tell tell_;
     std::optional<Clock::time_point> waitingSince_;
-    std::optional<Clock::time_point> stoppedAt_;
     bool told_ = false;
 };
 

@@ -23,6 +23,10 @@ public:
     /// cannot.
     virtual void poll() {}
     virtual std::optional<int64_t> confirmed() const { return std::nullopt; }
+    /// Whether poll() has work to do soon, though no more rows may come.
+    virtual bool hasChores() const { return false; }
+    /// After a failure: keeps what can be kept, and says where the rows are if that is not where they belong.
+    virtual std::string salvage() { return {}; }
     /// A sentence on anything that could not be written.
     virtual std::string warning() const { return {}; }
 };
@@ -31,14 +35,14 @@ std::unique_ptr<RowWriter> makeJsonLinesWriter(const std::filesystem::path& path
                                                const Patience& patience = {},
                                                OutputFile::Mode mode = OutputFile::Mode::Replace);
 
-/// A column that appears after the header was written is added to a file when it is closed. A stream cannot
-/// be rewritten: with `holdBack`, it gets everything at the end; without, such a column is left out.
+/// A column that appears after the header was written has the file rewritten: see PartedFile. A stream cannot
+/// be: with `holdBack`, it gets everything at the end; without, such a column is left out.
 /// With `forSpreadsheet`, text that would be taken for a formula gets an apostrophe in front, and the file
 /// starts with the byte order mark that Excel tells UTF-8 by.
 std::unique_ptr<RowWriter> makeCsvWriter(const std::filesystem::path& path, bool holdBack,
                                          bool forSpreadsheet = false, const Patience& patience = {});
 
-/// The file has its content once it is closed. A column whose type changes gets a type that holds all of its
+/// The file can be read once it is closed. A column whose type changes gets a type that holds all of its
 /// values exactly: float64 for integers and floats where that is so, and text otherwise.
 std::unique_ptr<RowWriter> makeParquetWriter(const std::filesystem::path& path,
                                              const Patience& patience = {});

@@ -1,5 +1,7 @@
 #include "pipeline/kafka/client/client.h"
 
+#include "pipeline/stopping/stragglers.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -33,7 +35,8 @@ int onResolve(const char* host, const char* port, const addrinfo* hints, addrinf
 
 } // namespace
 
-Client::Client(const Connection& connection, const Options& options) : log_(connection, options.resolver) {
+Client::Client(const Connection& connection, const Options& options)
+    : shared_(std::make_shared<Shared>(connection, options)), log_(shared_->log) {
     Config config(rd_kafka_conf_new());
     std::array<char, 512> error{};
     const auto apply = [&](const Settings& settings) {
@@ -64,12 +67,16 @@ Client::Client(const Connection& connection, const Options& options) : log_(conn
 
     // librdkafka takes the configuration over only if it succeeds.
     rd_kafka_conf_t* handedOver = config.release();
-    handle_.reset(rd_kafka_new(options.type, handedOver, error.data(), error.size()));
-    if (!handle_) {
+    shared_->handle.reset(rd_kafka_new(options.type, handedOver, error.data(), error.size()));
+    if (!shared_->handle) {
         config.reset(handedOver);
         throw std::invalid_argument("The connection's settings do not work: " +
                                     log_.withoutSecrets(error.data()));
     }
+}
+
+Client::~Client() {
+    releaseAside(std::move(shared_), std::chrono::milliseconds(50));
 }
 
 TopicHandle Client::topic(const std::string& name) const {

@@ -1,4 +1,5 @@
 #include "pipeline/kafka/client/queries.h"
+#include "pipeline/stopping/stragglers.h"
 #include "pipeline/text/text.h"
 
 #include <fmt/format.h>
@@ -72,14 +73,39 @@ ClusterSnapshot snapshotOf(const rd_kafka_metadata_t& metadata, bool oneTopic) {
     return cluster;
 }
 
+struct Answer {
+    rd_kafka_resp_err_t error;
+    Handle<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata;
+};
+
+/// About every topic if none is named.
+Answer askForMetadata(rd_kafka_t* client, const std::string& topic, int timeoutMillis) {
+    const TopicHandle only(topic.empty() ? nullptr : rd_kafka_topic_new(client, topic.c_str(), nullptr));
+    const rd_kafka_metadata_t* metadata = nullptr;
+    Answer answer{rd_kafka_metadata(client, only ? 0 : 1, only.get(), &metadata, timeoutMillis), nullptr};
+    answer.metadata.reset(metadata);
+    return answer;
+}
+
+/// The request cannot be cancelled, so a stop leaves it behind.
+Answer awaitMetadata(const Client& client, const std::string& topic, int timeoutMillis,
+                     const std::stop_token& stop) {
+    auto answer = startAside([handle = client.share(), topic, timeoutMillis] {
+        return askForMetadata(handle.get(), topic, timeoutMillis);
+    });
+    while (answer.wait_for(20ms) != std::future_status::ready)
+        throwIfStopped(stop);
+    return answer.get();
+}
+
 } // namespace
 
 ClusterSnapshot Queries::describe(const std::string& topic) const {
     const TopicHandle only = topic.empty() ? nullptr : client_.topic(topic);
     const auto start = Steady::now();
     ConnectionLog& log = client_.log();
-    // The request cannot be cancelled, and each try asks anew. So a try without a connection only starts one,
-    // and the timeout grows only for a broker that has shown itself slow, and not frozen.
+    // Each try asks anew. So a try without a connection only starts one, and the timeout grows only for a
+    // broker that has shown itself slow, and not frozen.
     const auto answersAtAll = [&] {
         const Queue queue(rd_kafka_queue_new(client_.get()));
         rd_kafka_DescribeCluster(client_.get(), adminOptions(RD_KAFKA_ADMIN_OP_DESCRIBECLUSTER).get(),
@@ -91,11 +117,9 @@ ClusterSnapshot Queries::describe(const std::string& topic) const {
     for (int timeout = 1000;;) {
         throwIfStopped(stop_);
         const bool up = log.anyUp();
-        const rd_kafka_metadata_t* metadata = nullptr;
-        const auto error =
-            rd_kafka_metadata(client_.get(), only ? 0 : 1, only.get(), &metadata, up ? timeout : 1);
+        const auto [error, metadata] =
+            up ? awaitMetadata(client_, topic, timeout, stop_) : askForMetadata(client_.get(), topic, 1);
         if (error == RD_KAFKA_RESP_ERR_NO_ERROR) {
-            const Handle<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> owner(metadata);
             log.noteAnswer();
             return snapshotOf(*metadata, only != nullptr);
         }

@@ -10,22 +10,25 @@ constexpr auto turn = 250ms;
 constexpr int64_t leastFetchBytes = 1'000; // librdkafka allows no less.
 
 rd_kafka_resp_err_t onResponse(rd_kafka_t*, int, const char*, int32_t, int16_t request, int16_t, int32_t,
-                               size_t bytes, int64_t, rd_kafka_resp_err_t, void* throttle) {
+                               size_t bytes, int64_t, rd_kafka_resp_err_t, void* fetched) {
     constexpr int16_t fetchRequest = 1;
     if (request == fetchRequest)
-        static_cast<Throttle*>(throttle)->count(static_cast<int64_t>(bytes));
+        *static_cast<std::atomic<int64_t>*>(fetched) += static_cast<int64_t>(bytes);
     return RD_KAFKA_RESP_ERR_NO_ERROR;
 }
 
-rd_kafka_resp_err_t onNew(rd_kafka_t* client, const rd_kafka_conf_t*, void* throttle, char*, size_t) {
-    return rd_kafka_interceptor_add_on_response_received(client, "throttle", onResponse, throttle);
+rd_kafka_resp_err_t onNew(rd_kafka_t* client, const rd_kafka_conf_t*, void* fetched, char*, size_t) {
+    return rd_kafka_interceptor_add_on_response_received(client, "throttle", onResponse, fetched);
 }
 
 } // namespace
 
-void Throttle::meter(rd_kafka_conf_t* config) {
-    if (bytesPerSecond_ > 0)
-        rd_kafka_conf_interceptor_add_on_new(config, "throttle", onNew, this);
+std::function<void(rd_kafka_conf_t*)> Throttle::meter() const {
+    if (bytesPerSecond_ <= 0)
+        return {};
+    return [fetched = fetched_](rd_kafka_conf_t* config) {
+        rd_kafka_conf_interceptor_add_on_new(config, "throttle", onNew, fetched.get());
+    };
 }
 
 Connection Throttle::narrowed(Connection connection, bool queuePerPartition) {
@@ -45,7 +48,7 @@ Connection Throttle::narrowed(Connection connection, bool queuePerPartition) {
 }
 
 void Throttle::took(Steady::time_point now) {
-    const int64_t fetchedBytes = fetched_;
+    const int64_t fetchedBytes = *fetched_;
     if (bytesPerSecond_ <= 0 || fetchedBytes <= charged_)
         return;
     const std::chrono::duration<double> worth(static_cast<double>(fetchedBytes - charged_) /
@@ -59,7 +62,7 @@ void Throttle::idled(Steady::time_point now) {
     if (now - idleAt_ < turn)
         return;
     charged_ = std::max(charged_, idleBytes_);
-    idleBytes_ = fetched_;
+    idleBytes_ = *fetched_;
     idleAt_ = now;
 }
 

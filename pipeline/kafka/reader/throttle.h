@@ -5,6 +5,7 @@
 #include "pipeline/kafka/connection.h"
 
 #include <atomic>
+#include <functional>
 
 namespace millrace::kafka {
 
@@ -19,10 +20,9 @@ public:
     /// `queuePerPartition` is for a read that prefetches for each partition apart.
     static Connection narrowed(Connection connection, bool queuePerPartition);
 
-    /// Counts what a client with this configuration fetches, as it comes off the wire. It must outlive the
-    /// client.
-    void meter(rd_kafka_conf_t* config);
-    void count(int64_t bytes) { fetched_ += bytes; }
+    /// For Client::Options::configure: counts what that client fetches, as it comes off the wire.
+    std::function<void(rd_kafka_conf_t*)> meter() const;
+    void count(int64_t bytes) { *fetched_ += bytes; }
 
     /// When more may be taken from the queue.
     Steady::time_point opensAt() const { return opensAt_; }
@@ -33,7 +33,7 @@ public:
 
 private:
     int64_t bytesPerSecond_;
-    std::atomic<int64_t> fetched_ = 0;
+    std::shared_ptr<std::atomic<int64_t>> fetched_ = std::make_shared<std::atomic<int64_t>>(0);
     int64_t charged_ = 0;
     Steady::time_point opensAt_;
     int64_t idleBytes_ = 0; ///< What had been fetched at `idleAt_`.

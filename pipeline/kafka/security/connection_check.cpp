@@ -22,15 +22,6 @@ std::string counted(size_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-/// Nothing interrupts a name lookup or a request for a token, so a client that is stuck in one is left to end
-/// by itself.
-void closeWithoutDelay(Client* client) {
-    std::packaged_task<void()> close([client] { delete client; });
-    const auto closed = close.get_future();
-    std::thread(std::move(close)).detach();
-    closed.wait_for(500ms);
-}
-
 class Check {
 public:
     Check(const Connection& connection, std::stop_token stop, const Report& report,
@@ -113,8 +104,8 @@ private:
         for (const Reach& reach : reaches)
             open.brokers += reach.address + ',';
         start(CheckStep::Tls);
-        const Handle<Client, closeWithoutDelay> client(new Client(open, {.resolver = resolver_}));
-        checkAdvertised(*client, connect(*client));
+        Client client(open, {.resolver = resolver_});
+        checkAdvertised(client, connect(client));
     }
 
     /// Ends a step that any one address may pass, and leaves only those that did.

@@ -1,6 +1,7 @@
 #include "pipeline/kafka/security/reach.h"
 
 #include "pipeline/kafka/client/queries.h"
+#include "pipeline/stopping/stragglers.h"
 
 #include <fmt/format.h>
 #include <poll.h>
@@ -83,12 +84,10 @@ int outcomeOf(std::list<Call>& calls) {
 
 void lookUp(std::vector<Reach>& reaches, const Dialler& dialler, int family, const std::stop_token& stop) {
     std::vector<std::future<Reach>> answers;
-    for (const Reach& reach : reaches) {
-        std::packaged_task<Reach()> task(
-            [=, address = reach.address] { return resolved(address, dialler, family); });
-        answers.push_back(task.get_future());
-        std::thread(std::move(task)).detach(); // Nothing interrupts a lookup, so it is left to end by itself.
-    }
+    answers.reserve(reaches.size());
+    for (const Reach& reach : reaches)
+        answers.push_back(
+            startAside([=, address = reach.address] { return resolved(address, dialler, family); }));
     const auto deadline = Steady::now() + Queries::patience;
     for (size_t i = 0; i < reaches.size(); ++i) {
         while (answers[i].wait_for(20ms) != std::future_status::ready && Steady::now() < deadline)

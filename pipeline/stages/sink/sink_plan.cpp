@@ -32,14 +32,19 @@ void SinkPlan::process(StageState& anyState, Batch& batch, const StageContext& c
     if (!state.spooler && batch.partitions.empty() && !batch.finished)
         return;
     // Nobody waits for the end of a live run, so it can wait for a full disk or a lost cluster to be mended.
-    Spooler& spooler = state.spooler
-                           ? *state.spooler
-                           : state.spooler.emplace(opener(context), context.outlet.stop, !input_.bounded);
-    spooler.check();
+    Spooler& spooler = state.spooler ? *state.spooler
+                                     : state.spooler.emplace(target(), opener(context), context.outlet.ending,
+                                                             !input_.bounded);
+    // One sink's failure must not cost the others their last rows.
+    if (!batch.closing)
+        spooler.check();
     if (!state.closed)
         write(state, spooler, batch, rows, context.device);
-    if (batch.closing)
-        spooler.finish();
+}
+
+void SinkPlan::finish(StageState& state) const {
+    if (std::optional<Spooler>& spooler = static_cast<SinkState&>(state).spooler)
+        spooler->finish();
 }
 
 void SinkPlan::write(SinkState& state, Spooler& spooler, const Batch& batch, const std::optional<Table>& rows,

@@ -24,6 +24,8 @@ protected:
     /// Called once the source has opened, so that a run that cannot read leaves the target alone. The result
     /// runs on another thread, and may outlive the plan.
     virtual Spooler::Open opener(const StageContext& context) const = 0;
+    /// As an error would name it.
+    virtual std::string target() const = 0;
     const Shape& input() const { return input_; }
 
     /// Gives every table that has rows one more column, at the end.
@@ -33,6 +35,7 @@ private:
     bool keepsState() const final { return true; }
     std::unique_ptr<StageState> makeState() const final { return std::make_unique<SinkState>(); }
     void process(StageState& state, Batch& batch, const StageContext& context) const final;
+    void finish(StageState& state) const final;
     void report(StageState& state, StageStatus& status) const final;
     void write(SinkState& state, Spooler& spooler, const Batch& batch, const std::optional<Table>& rows,
                Device& device) const;

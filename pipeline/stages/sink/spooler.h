@@ -2,6 +2,7 @@
 
 #include "pipeline/engine/doorbell.h"
 #include "pipeline/formats/writing/row_writer.h"
+#include "pipeline/stopping/ending.h"
 
 #include <deque>
 #include <future>
@@ -10,7 +11,8 @@
 namespace millrace {
 
 /// Opens, feeds and closes a RowWriter on a thread of its own, so that a target that stalls holds up only the
-/// reading. The writer's failure is thrown, once, by the next check() or finish().
+/// reading. The writer's failure is thrown, once, by the next check() or finish(). As a stop's deadline
+/// nears it closes the writer by itself, and what is then missing is a failure.
 class Spooler {
 public:
     using Open = std::function<std::unique_ptr<RowWriter>(const Patience&)>;
@@ -22,12 +24,12 @@ public:
         std::string waitingFor; ///< A sentence, while the target has taken nothing for some time.
     };
 
-    /// `stop` and `outlastsFaults` are the writer's Patience.
-    Spooler(Open open, std::stop_token stop, bool outlastsFaults);
+    /// `target` is how errors name it. For `outlastsFaults`, see Patience.
+    Spooler(std::string target, Open open, const Ending& ending, bool outlastsFaults);
     /// Drops what is not written yet.
     ~Spooler();
 
-    // These queue work. write() waits only while the writer is both far behind and getting on.
+    // These queue work. write() waits only while the writer is far behind and getting on, and until a stop.
     void write(HostTable table);
     /// Comes true once all rows so far are delivered, or false if they never will be.
     std::future<bool> deliver();
@@ -46,14 +48,20 @@ private:
         HostTable table{};
         size_t bytes = 0;
         std::optional<std::promise<bool>> delivered{};
+        int32_t rowsDone = 0;
     };
 
     void run(const Open& open, bool outlastsFaults);
     void serve(RowWriter& writer);
+    std::chrono::milliseconds longestSleep(const RowWriter& writer) const;
+    std::string whyToCutShort() const;
+    void work(RowWriter& writer, Job& job);
     void publish(const RowWriter& writer);
-    void end(const std::string& failure);
+    void end(const std::string& failure, const std::string& whereabouts);
     void ring();
 
+    std::string target_;
+    std::shared_ptr<SinkRoll> roll_;
     mutable std::mutex mutex_;
     std::condition_variable changed_;
     std::deque<Job> jobs_; ///< The first stays until it is done.
@@ -65,7 +73,8 @@ private:
     bool ended_ = false;
     bool failed_ = false;
     std::string untoldFailure_;
-    std::stop_source giveUp_;
+    std::string cutShort_; ///< Why the writer is being closed before all rows have come.
+    Deadline deadline_;    ///< The run's, or else its own.
     std::stop_callback<std::function<void()>> onStop_;
     std::jthread thread_;
 };

@@ -6,8 +6,10 @@
 #include "tests/support/pipelines.h"
 #include "tests/support/test.h"
 #include "tests/ui/window/user.h"
+#include "ui/kafka/background.h"
 #include "ui/panels/labels.h"
 #include "ui/window/file_actions.h"
+#include "ui/window/last_words.h"
 #include "ui/window/status_line.h"
 #include "ui/window/unsaved_work.h"
 
@@ -175,6 +177,32 @@ private Q_SLOTS:
                           "Nothing has opened the pipe");
         user.click("stopButton");
         WAIT_UNTIL(user.failure().startsWith("Stopped while waiting."));
+    }
+
+    void rowsLostAsARunMakesWayAreToldOf() {
+        QCOMPARE(mkfifo((folder_.path() / "unread").c_str(), 0600), 0);
+        const QString path = folder_.write("unread.json", toJson(counting("unread")));
+        const auto stall = [&](User& user) {
+            QVERIFY(user.window.files()->open(path));
+            user.click("runButton");
+            WAIT_UNTIL(isLive(user.workbench.snapshot()->state) && user.workbench.snapshot()->messages > 0);
+        };
+        {
+            User user;
+            stall(user);
+            user.workbench.open({});
+            WAIT_UNTIL(
+                user.failure().startsWith("The run before this did not end cleanly. Stopped while waiting."));
+        }
+        awaitBackground(std::chrono::minutes(1));
+        QCOMPARE(takeLastWords(), "");
+        {
+            User user;
+            stall(user);
+        }
+        awaitBackground(std::chrono::minutes(1));
+        MILLRACE_CONTAINS(takeLastWords(), "its run did not end cleanly. Stopped while waiting.");
+        QCOMPARE(takeLastWords(), "");
     }
 
     void aLostBrokerShowsOnItsSourceUntilItIsBack() {

@@ -2,12 +2,14 @@
 
 #include "pipeline/kafka/client/waiting.h"
 
+#include <poll.h>
 #include <semaphore.h>
+#include <unistd.h>
 
 #include <array>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
+#include <tuple>
 
 namespace millrace::app {
 namespace {
@@ -53,8 +55,10 @@ Interrupt::~Interrupt() {
     sem_destroy(&wakeUp);
 }
 
-std::jthread Interrupt::exitAfter(std::chrono::milliseconds span, int status, std::string lastWords) const {
-    return std::jthread([this, span, status, lastWords = std::move(lastWords)](const std::stop_token& ended) {
+std::jthread Interrupt::exitAfter(std::chrono::milliseconds span, int status, std::string lastWords,
+                                  std::function<bool()> mayExit) const {
+    return std::jthread([this, span, status, lastWords = std::move(lastWords),
+                         mayExit = std::move(mayExit)](const std::stop_token& ended) {
         std::stop_source either;
         const std::stop_callback onSignal(token(), [&] { either.request_stop(); });
         const std::stop_callback onEnd(ended, [&] { either.request_stop(); });
@@ -62,7 +66,14 @@ std::jthread Interrupt::exitAfter(std::chrono::milliseconds span, int status, st
         }
         if (!kafka::sleepFor(span, ended))
             return;
-        std::fputs(lastWords.c_str(), stderr);
+        for (bool held = mayExit && !mayExit(); held;) {
+            held = !mayExit();
+            if (!kafka::sleepFor(std::chrono::milliseconds(150), ended))
+                return;
+        }
+        // Standard error may be what has stalled.
+        if (pollfd room{STDERR_FILENO, POLLOUT, 0}; poll(&room, 1, 0) > 0)
+            std::ignore = write(STDERR_FILENO, lastWords.data(), lastWords.size());
         std::_Exit(status);
     });
 }

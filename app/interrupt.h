@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <stop_token>
 #include <string>
 #include <thread>
@@ -16,8 +17,10 @@ public:
 
     bool requested() const { return stop_.stop_requested(); }
     std::stop_token token() const { return stop_.get_token(); }
-    /// While the result lives, the program ends that long after the first signal, whatever it is doing.
-    std::jthread exitAfter(std::chrono::milliseconds span, int status, std::string lastWords = {}) const;
+    /// While the result lives, the program ends that long after the first signal, whatever it is doing. If
+    /// `mayExit` says no then, it ends a moment after that has changed.
+    std::jthread exitAfter(std::chrono::milliseconds span, int status, std::string lastWords = {},
+                           std::function<bool()> mayExit = {}) const;
 
 private:
     std::stop_source stop_;

@@ -43,12 +43,13 @@ Action runCommand(CLI::App& command) {
 
     return [job, flags = ConnectionFlags(command)] {
         const Interrupt interrupt;
-        // A worker writes whole lines and commits only those, so it may end anywhere.
+        // For a report that nobody reads. A worker commits only what is written, so it may end anywhere.
         const std::jthread lastResort =
-            !job->group ? std::jthread()
-                        : interrupt.exitAfter(job->stopWithin - Deadline::toExit, RunFailed,
-                                              "millrace: Stopped before the last offsets were committed, so "
-                                              "their rows will be written again.\n");
+            interrupt.exitAfter(job->stopWithin - Deadline::toExit, RunFailed,
+                                job->group ? "millrace: Stopped before the last offsets were committed, so "
+                                             "their rows will be written again.\n"
+                                           : "millrace: Stopped before the run's report could be written.\n",
+                                [&] { return job->sinks->allEnded(); });
         // A reader that goes away is then a failed write, after which the other files are still closed.
         std::signal(SIGPIPE, SIG_IGN);
         try {

@@ -29,7 +29,7 @@ Conductor::Conductor(EngineOptions options, Doorbell& doorbell, Post post)
     : options_(std::move(options)), doorbell_(doorbell), post_(std::move(post)) {}
 
 Conductor::~Conductor() {
-    guard([this] { stop(); });
+    stop();
 }
 
 void Conductor::setPipeline(Pipeline pipeline, std::filesystem::path folder, uint64_t revision) {
@@ -47,10 +47,7 @@ void Conductor::setPipeline(Pipeline pipeline, std::filesystem::path folder, uin
 }
 
 void Conductor::endRun() {
-    const bool sound = failure_.empty();
-    guard([this] { stop(); });
-    if (sound && !failure_.empty())
-        earlierFailure_ = std::make_shared<const std::string>(failure_);
+    stop();
     run_.reset();
     if (options_.profiler)
         options_.profiler->restart();
@@ -92,7 +89,7 @@ std::optional<Checkpoint> Conductor::checkpoint(std::span<const std::string> col
 void Conductor::start(Ending ending) {
     ending_ = std::move(ending);
     endRun();
-    ending_.sinks->forgetFailures();
+    ending_.sinks->startAfresh(0);
     failure_.clear();
     badPipeline_ = false;
     schemaVersion_ = editsApplied_ = 0;
@@ -112,6 +109,9 @@ void Conductor::start(Ending ending) {
     else
         run_->start(outline_.document());
     wasReading_ = run_->reading();
+    ending_.sinks->startAfresh(std::ranges::count_if(run_->plan().stages, [](const PlannedStage& stage) {
+        return stage.plan && stage.is(Category::Sink);
+    }));
     nextSample_ = steadyMicros() + RunMeter::microsBetweenSamples;
 }
 
@@ -125,8 +125,14 @@ void Conductor::setPaused(bool paused) {
 
 void Conductor::stop() {
     setPaused(false);
-    if (run_)
-        run_->stop();
+    const size_t told = failure_.size();
+    guard([this] {
+        if (run_)
+            run_->stop();
+    });
+    takeClosingFailure();
+    if (failure_.size() > told)
+        stopFailure_ = std::make_shared<const std::string>(failure_.substr(told > 0 ? told + 1 : 0));
 }
 
 void Conductor::rewindTo(int64_t place) {
@@ -268,6 +274,16 @@ void Conductor::fail(const std::string& cause, bool badPipeline) {
     paused_ = false;
     if (run_)
         run_->abandon();
+    takeClosingFailure();
+}
+
+void Conductor::takeClosingFailure() {
+    const std::string cause = run_ ? run_->takeClosingFailure() : "";
+    // A bad pipeline is explained by its diagnostics, and not by the failure's text.
+    if (!cause.empty() && badPipeline_)
+        run_->addNotice(cause);
+    else if (!cause.empty())
+        failure_.append(failure_.empty() ? "" : " ").append(cause);
 }
 
 std::chrono::microseconds Conductor::work() {
@@ -367,7 +383,7 @@ std::shared_ptr<const Snapshot> Conductor::takeSnapshot() {
     snapshot->revision = revision_;
     snapshot->state = state();
     snapshot->failure = failure_;
-    snapshot->earlierFailure = earlierFailure_;
+    snapshot->stopFailure = stopFailure_;
     snapshot->badPipeline = badPipeline_ && !failure_.empty();
     snapshot->canGoOn = run_ && run_->halted() && !failure_.empty();
     snapshot->historyLimit = options_.historyBytes;

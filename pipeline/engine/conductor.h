@@ -25,6 +25,7 @@ public:
     std::optional<Checkpoint> checkpoint(std::span<const std::string> columns);
     void start(Ending ending);
     void setPaused(bool paused);
+    /// Throws nothing.
     void stop();
     void rewindTo(int64_t place);
     void step();
@@ -51,6 +52,7 @@ private:
     int64_t nextRefresh() const;
     void recover(const DeviceError& error);
     void fail(const std::string& cause, bool badPipeline);
+    void takeClosingFailure();
     RunState state() const;
     void freezeViews(Snapshot& snapshot);
 
@@ -69,7 +71,7 @@ private:
     bool paused_ = false;
     std::string peekAt_;
     std::string failure_;
-    std::shared_ptr<const std::string> earlierFailure_;
+    std::shared_ptr<const std::string> stopFailure_;
     bool badPipeline_ = false;
     bool needsEveryField_ = true;
 

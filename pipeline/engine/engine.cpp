@@ -20,6 +20,7 @@ public:
 
     explicit Impl(EngineOptions options)
         : stopWithin_(options.stopWithin),
+          ending_{.sinks = options.sinks ? options.sinks : std::make_shared<SinkRoll>()},
           thread_(
               [this, options = std::move(options)](const std::stop_token& stop) { loop(options, stop); }) {}
 

@@ -2,7 +2,7 @@
 
 #include "pipeline/engine/snapshot.h"
 #include "pipeline/kafka/connection.h"
-#include "pipeline/stopping/deadline.h"
+#include "pipeline/stopping/ending.h"
 
 #include <future>
 
@@ -31,6 +31,7 @@ struct EngineOptions {
     std::shared_ptr<Profiler> profiler{}; ///< Is given the messages of the current run. May be null.
     std::shared_ptr<Timeline> timeline{}; ///< Is told where the current run's time goes. May be null.
     Deadline::Span stopWithin = Deadline::usual;
+    std::shared_ptr<SinkRoll> sinks{}; ///< Is told how the sinks stand. May be null.
 };
 
 /// Runs a pipeline on threads of its own. No call waits for Kafka, a device or a file: each is a request,

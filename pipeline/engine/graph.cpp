@@ -73,7 +73,8 @@ void Graph::closeSinks() {
                 else
                     stage.plan->finish(*running.state);
             } catch (const std::exception& error) {
-                failures.append(failures.empty() ? "" : " ").append(error.what());
+                if (failures.find(error.what()) == std::string::npos)
+                    failures.append(failures.empty() ? "" : " ").append(error.what());
             }
         }
     }

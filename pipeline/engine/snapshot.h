@@ -105,8 +105,8 @@ struct Snapshot {
     /// It has stopped and its sinks are closed, but the stages are still at a long step. Their results, and
     /// the answers to later requests, come after that.
     bool finishing = false;
-    /// Of the latest run that failed only as it made way for another. The same pointer until the next.
-    std::shared_ptr<const std::string> earlierFailure;
+    /// The latest failure that a stop has caused, which outlasts its run. The same pointer until the next.
+    std::shared_ptr<const std::string> stopFailure;
 
     DeviceInfo device; ///< Empty until one is open.
     std::string deviceReason;

@@ -121,7 +121,8 @@ bool runHeadless(const HeadlessJob& job, const Connect& connect, const std::stop
                                 .connect = connect,
                                 .batchRows = job.batchRows,
                                 .headless = true,
-                                .stopWithin = job.stopWithin};
+                                .stopWithin = job.stopWithin,
+                                .sinks = job.sinks};
     const std::filesystem::path folder = std::filesystem::path(job.file).parent_path();
     const std::unique_ptr<Engine, LeaveBehind> engine(new Engine(options));
     engine->setPipeline(pipeline, folder);

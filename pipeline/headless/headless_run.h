@@ -2,7 +2,7 @@
 
 #include "pipeline/graph/pipeline.h"
 #include "pipeline/kafka/connection.h"
-#include "pipeline/stopping/deadline.h"
+#include "pipeline/stopping/ending.h"
 
 #include <stop_token>
 
@@ -16,6 +16,7 @@ struct HeadlessJob {
     std::string statsFile;
     std::optional<std::string> group; ///< The consumer group in which workers share the topic.
     Deadline::Span stopWithin = Deadline::usual;
+    std::shared_ptr<SinkRoll> sinks = std::make_shared<SinkRoll>(); ///< A worker's are not on it.
 };
 
 /// What `millrace run` does, telling standard error how it goes. Returns whether the run succeeded, and

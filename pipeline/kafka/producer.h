@@ -1,8 +1,8 @@
 #pragma once
 
 #include "pipeline/engine/raw_batch.h"
+#include "pipeline/formats/writing/patience.h"
 #include "pipeline/kafka/settings.h"
-#include "pipeline/stopping/deadline.h"
 
 #include <memory>
 #include <span>
@@ -27,7 +27,7 @@ struct ProducerOptions {
     std::stop_token stop{};
     bool mayCreate = true;        ///< Otherwise a missing topic is an error.
     bool outlastsOutages = false; ///< Otherwise a message that is not confirmed within 30 s is an error.
-    std::function<void(const std::string& cause)> tell{}; ///< See Patience::Tell.
+    Patience::Tell tell{};
     Deadline deadline{}; ///< `stop` sets it as usual, unless it is set already.
 };
 

@@ -55,7 +55,7 @@ std::shared_ptr<const Snapshot> Turn::run(const Pipeline& share, const std::file
             doorbell_.wait(std::min<std::chrono::microseconds>(sleep, 50ms));
     }
     recalled_ = member_.recalled() && !stop.stop_requested();
-    conductor_.guard([this] { conductor_.stop(); });
+    conductor_.stop();
     commitLast(stop);
     work();
     return latest;

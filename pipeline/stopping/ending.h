@@ -10,9 +10,13 @@ namespace millrace {
 /// How an engine's sinks stand, for whoever cannot ask its thread because that is busy. Thread-safe.
 class SinkRoll {
 public:
+    static constexpr auto neverOpened =
+        "Stopped before the first rows had come, so a sink has left its target as it was.";
+
     void noteOpening() {
         const std::scoped_lock lock(mutex_);
         ++open_;
+        --unopened_;
     }
     /// `failure` is empty if all went well.
     void noteEnd(const std::string& failure) {
@@ -20,8 +24,10 @@ public:
         --open_;
         failures_ += (failures_.empty() || failure.empty() ? "" : " ") + failure;
     }
-    void forgetFailures() {
+    /// For a run with that many sinks.
+    void startAfresh(int64_t sinks) {
         const std::scoped_lock lock(mutex_);
+        unopened_ = sinks;
         failures_.clear();
     }
 
@@ -29,14 +35,16 @@ public:
         const std::scoped_lock lock(mutex_);
         return open_ == 0;
     }
+    /// If the run were to end now.
     std::string failures() const {
         const std::scoped_lock lock(mutex_);
-        return failures_;
+        return unopened_ > 0 ? failures_ + (failures_.empty() ? "" : " ") + neverOpened : failures_;
     }
 
 private:
     mutable std::mutex mutex_;
     int open_ = 0;
+    int64_t unopened_ = 0;
     std::string failures_;
 };
 

@@ -200,6 +200,16 @@ private Q_SLOTS:
         QVERIFY(!pipe || pipe->drain().ends_with("}\n"));
     }
 
+    void aStopDoesNotWaitForAReportThatNobodyReads() {
+        const std::filesystem::path stats = folder_->path() / "stats";
+        QCOMPARE(mkfifo(stats.c_str(), 0600), 0);
+        const QString job = folder_->write("job.json", toJson(chain({"numbers {}"})));
+        BackgroundProgram run({"run", job, "--stats", stats.c_str()});
+        run.awaitSaid("so no rows are written");
+        QCOMPARE(run.interrupt(), 1);
+        MILLRACE_CONTAINS(run.said(), "Stopped before the run's report could be written.");
+    }
+
     void aLiveRunOutlastsAFullDisk() {
         if (!canMount())
             QSKIP("This user cannot mount a small disk");

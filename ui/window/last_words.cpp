@@ -16,14 +16,15 @@ constexpr auto lastWordsKey = "run/lastWords";
 
 } // namespace
 
-void retireEngine(std::shared_ptr<Engine> engine) {
-    const bool failedBefore = engine->snapshot()->state == RunState::Failed;
+void retireEngine(std::shared_ptr<Engine> engine, std::shared_ptr<const Snapshot> seen) {
     engine->stop();
-    runBeforeExit([engine = std::move(engine), failedBefore]() mutable {
+    runBeforeExit([engine = std::move(engine), seen = std::move(seen)]() mutable {
         const auto last = engine->awaitStop();
-        if (last->state == RunState::Failed && !failedBefore) {
-            std::cerr << "millrace: " << last->failure << '\n';
-            QSettings().setValue(lastWordsKey, QString::fromStdString(last->failure));
+        const std::string& failure =
+            last->stopFailure != seen->stopFailure ? *last->stopFailure : last->failure;
+        if (seen->failure.find(failure) == std::string::npos) {
+            std::cerr << "millrace: " << failure << '\n';
+            QSettings().setValue(lastWordsKey, QString::fromStdString(failure));
         }
         releaseAside(std::move(engine), std::chrono::milliseconds(last->finishing ? 0 : 100));
     });

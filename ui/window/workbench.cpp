@@ -92,7 +92,7 @@ Workbench::Workbench(const WorkbenchOptions& options)
 
 Workbench::~Workbench() {
     document_.disconnect(this);
-    retireEngine(std::move(engine_));
+    retireEngine(std::move(engine_), snapshot_);
     releaseInBackground(std::move(profiler_));
 }
 
@@ -305,10 +305,9 @@ void Workbench::reportFailure() {
         Q_EMIT runFailed(QString::fromStdString(failure));
     else if (failure.empty() && !before.empty())
         Q_EMIT failureOutdated();
-    if (std::exchange(earlierFailure_, snapshot_->earlierFailure) != snapshot_->earlierFailure &&
-        failure.empty())
+    if (std::exchange(stopFailure_, snapshot_->stopFailure) != snapshot_->stopFailure && failure.empty())
         Q_EMIT runFailed(
-            tr("The run before this did not end cleanly. %1").arg(QString::fromStdString(*earlierFailure_)));
+            tr("The run before this did not end cleanly. %1").arg(QString::fromStdString(*stopFailure_)));
 }
 
 void Workbench::expectNews() {

@@ -138,7 +138,7 @@ private:
     std::shared_ptr<const Snapshot> snapshot_;
     std::shared_ptr<const Snapshot> results_;
     std::string reportedFailure_;
-    std::shared_ptr<const std::string> earlierFailure_;
+    std::shared_ptr<const std::string> stopFailure_;
     QTimer timer_;
     QElapsedTimer sinceBeat_;
     QElapsedTimer sinceSnapshot_;

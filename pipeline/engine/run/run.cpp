@@ -350,7 +350,7 @@ void Run::abandon() noexcept {
     try {
         graph_.closeSinks();
     } catch (const std::exception& error) {
-        journal_.addNotice(fmt::format("The output could not be closed. {}", error.what()));
+        closingFailure_ = error.what();
     }
 }
 

@@ -10,6 +10,8 @@
 #include "pipeline/trace/peek.h"
 #include "pipeline/trace/trace.h"
 
+#include <utility>
+
 namespace millrace {
 
 /// One run of a pipeline, driven by the engine's thread. It outlives its reading, so that edits can still
@@ -28,6 +30,8 @@ public:
     void stop();
     /// After a failure: stops reading, and closes the sinks as far as that can be done.
     void abandon() noexcept;
+    /// Why that could not be done, once. stop() may abandon too.
+    std::string takeClosingFailure() { return std::exchange(closingFailure_, {}); }
 
     /// After a DeviceError: goes on with smaller batches if it was for lack of memory and that can be done.
     bool shrinkBatches();
@@ -148,6 +152,7 @@ private:
     int32_t largestPiece_ = 0;
     int64_t shownPlace_ = 0;
     int64_t startedAt_ = steadyMicros();
+    std::string closingFailure_;
 
     Graph graph_;
     History history_;

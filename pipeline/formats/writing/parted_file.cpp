@@ -119,7 +119,7 @@ PartedFile::GoOn PartedFile::pacing(std::string cause, std::string failure, Dead
     for (const fs::path& part : parts_)
         bytes += fs::file_size(part);
     return [this, bytes, cause = std::move(cause), failure = std::move(failure), margin] {
-        patience_.waitsFor([&] { return cause; });
+        patience_.waitsFor([&] { return cause; }, false);
         if (bytes > trifle && patience_.deadline().isWithin(margin))
             throw std::runtime_error(failure);
     };
@@ -135,7 +135,11 @@ void PartedFile::joinParts(const Join& join, Deadline::Span margin) {
         fs::permissions(draft, fs::status(whole_).permissions());
         replaceSoon(draft, whole_);
     } catch (const std::exception&) {
-        removeSoon(draft);
+        // If it has filled the disk, the next rows need its room at once.
+        if (std::error_code ignored; !patience_.deadline().isSet())
+            fs::remove(draft, ignored);
+        else
+            removeSoon(draft);
         throw;
     }
     for (; parts_.size() > 1; parts_.pop_back())

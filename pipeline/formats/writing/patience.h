@@ -12,8 +12,9 @@ namespace millrace {
 /// How a writer waits for a target that is not taking its rows. For the writer's own thread.
 class Patience {
 public:
-    /// Is given a sentence once a wait has lasted, and an empty string when that is over.
-    using Tell = std::function<void(const std::string& cause)>;
+    /// Is given a sentence once a wait has lasted, and an empty string when that is over. Unless `stalled`,
+    /// the wait is for work that is getting on.
+    using Tell = std::function<void(const std::string& cause, bool stalled)>;
 
     Patience() = default;
     Patience(Deadline deadline, bool outlastsFaults, Tell tell)
@@ -25,7 +26,7 @@ public:
     bool outlastsFaults() const { return outlastsFaults_; }
 
     /// Call it about every 50 ms of a wait. False once it is time to give up.
-    bool waitsFor(const std::function<std::string()>& cause);
+    bool waitsFor(const std::function<std::string()>& cause, bool stalled = true);
     /// The target has taken something.
     void goesOn();
 

@@ -31,6 +31,11 @@ void SinkPlan::process(StageState& anyState, Batch& batch, const StageContext& c
     const std::optional<Table> rows = std::exchange(batch.rows, std::nullopt);
     if (!state.spooler && batch.partitions.empty() && !batch.finished)
         return;
+    // The run may be shown as ended by now, and the user may be reading the file of an earlier one.
+    if (!state.spooler && context.outlet.ending.deadline.isWithin(Deadline::toCloseSinks)) {
+        state.tooLate = true;
+        return;
+    }
     // Nobody waits for the end of a live run, so it can wait for a full disk or a lost cluster to be mended.
     Spooler& spooler = state.spooler ? *state.spooler
                                      : state.spooler.emplace(target(), opener(context), context.outlet.ending,
@@ -42,9 +47,12 @@ void SinkPlan::process(StageState& anyState, Batch& batch, const StageContext& c
         write(state, spooler, batch, rows, context.device);
 }
 
-void SinkPlan::finish(StageState& state) const {
-    if (std::optional<Spooler>& spooler = static_cast<SinkState&>(state).spooler)
-        spooler->finish();
+void SinkPlan::finish(StageState& anyState) const {
+    auto& state = static_cast<SinkState&>(anyState);
+    if (std::exchange(state.tooLate, false))
+        throw std::runtime_error(SinkRoll::neverOpened);
+    if (state.spooler)
+        state.spooler->finish();
 }
 
 void SinkPlan::write(SinkState& state, Spooler& spooler, const Batch& batch, const std::optional<Table>& rows,

@@ -10,6 +10,7 @@ struct SinkState : StageState {
     std::optional<HostTable> snapshot; ///< The latest, if it is not written yet.
     int64_t snapshotWrittenAt = noTime;
     bool closed = false;
+    bool tooLate = false; ///< To open, and that has yet to be told.
 };
 
 } // namespace millrace

@@ -118,7 +118,7 @@ void Spooler::finish() {
     close();
     {
         std::unique_lock lock(mutex_);
-        changed_.wait(lock, [this] { return ended_ || !status_.waitingFor.empty(); });
+        changed_.wait(lock, [this] { return ended_ || stalled_; });
         deadline_.setIn(Deadline::usual);
         changed_.wait(lock, [this] { return ended_; });
     }
@@ -143,9 +143,10 @@ void Spooler::run(const Open& open, bool outlastsFaults) {
     std::string failure;
     std::string whereabouts;
     try {
-        writer = open({deadline_, outlastsFaults, [this](const std::string& cause) {
+        writer = open({deadline_, outlastsFaults, [this](const std::string& cause, bool stalled) {
                            const std::scoped_lock lock(mutex_);
                            status_.waitingFor = cause;
+                           stalled_ = stalled;
                            changed_.notify_all();
                        }});
         serve(*writer);

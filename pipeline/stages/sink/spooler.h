@@ -68,6 +68,7 @@ private:
     size_t bytes_ = 0;
     Status status_;
     Doorbell* bell_ = nullptr;
+    bool stalled_ = false;
     bool closing_ = false;
     bool dropped_ = false;
     bool ended_ = false;

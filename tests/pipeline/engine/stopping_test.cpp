@@ -1,5 +1,7 @@
 // A stop does not wait for what cannot be interrupted. These hold such things up until the stop is over;
 // stopping_bench has the times.
+#include "kernels/cpu/cpu_device.h"
+#include "pipeline/engine/graph.h"
 #include "pipeline/kafka/client/queries.h"
 #include "pipeline/playground/mock_cluster.h"
 #include "pipeline/stages/sink/spooler.h"
@@ -187,6 +189,51 @@ private Q_SLOTS:
         QVERIFY(last->failure.starts_with("Stopped while waiting. Nothing has opened the pipe"));
         QVERIFY(last->failure.find("totals.jsonl") == std::string::npos);
         MILLRACE_COMPARE_ROWS(run.query("n", "totals.jsonl"), fmt::format("{{\"n\":{}}}", last->messages));
+    }
+
+    void aSinkDoesNotOpenOnceTheRunIsShownAsEnded() {
+        const Folder folder;
+        folder.write("out.jsonl", "earlier\n");
+        const Ending ending;
+        Graph graph(makeCpuDevice(), folder.path(), {}, {.ending = ending});
+        graph.load(chain({"numbers {}", test::json("write_file {'path': 'out.jsonl'}")}), {});
+        ending.sinks->startAfresh(1);
+        ending.deadline.setIn({});
+        QCOMPARE(ending.sinks->failures(), SinkRoll::neverOpened);
+        const PartitionProgress opened;
+        graph.feed("numbers", {.partitions = {&opened, 1}});
+        QCOMPARE(failureOf([&] { graph.closeSinks(); }), SinkRoll::neverOpened);
+        QCOMPARE(folder.read("out.jsonl"), "earlier\n");
+    }
+
+    void aSinkThatCannotCloseAddsToAnotherFailure() {
+        const Folder folder;
+        QCOMPARE(mkfifo((folder.path() / "pipe").c_str(), 0600), 0);
+        Engine engine({.device = "cpu", .headless = true});
+        const auto end = runToEnd(engine,
+                                  chain({"numbers {}", test::json("a=write_file {'path': 'pipe'}"),
+                                         test::json("b=write_file<numbers {'path': 'absent/out.jsonl'}")}),
+                                  folder.path());
+        MILLRACE_CONTAINS(end->failure.c_str(), "absent/out.jsonl: No such file");
+        MILLRACE_CONTAINS(end->failure.c_str(), "Nothing has opened the pipe");
+    }
+
+    void closingWithNoStopWaitsForWorkThatGetsOn() {
+        Taken taken;
+        bool hurried = false;
+        Spooler spooler(
+            "out",
+            [&](Patience patience) {
+                for (int turn = 0; turn < 250; ++turn) {
+                    patience.waitsFor([] { return "It is being rewritten."; }, false);
+                    std::this_thread::sleep_for(10ms);
+                }
+                hurried = patience.deadline().isSet();
+                return std::make_unique<NotingWriter>(taken, [] {});
+            },
+            {}, false);
+        spooler.finish();
+        QVERIFY(taken.closed && !hurried);
     }
 
     void aHugeTableIsWrittenAsFarAsThereIsTime_data() {

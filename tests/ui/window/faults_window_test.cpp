@@ -187,9 +187,11 @@ private Q_SLOTS:
             user.click("runButton");
             WAIT_UNTIL(isLive(user.workbench.snapshot()->state) && user.workbench.snapshot()->messages > 0);
         };
-        {
+        for (const bool stopsFirst : {false, true}) {
             User user;
             stall(user);
+            if (stopsFirst)
+                user.workbench.stop();
             user.workbench.open({});
             WAIT_UNTIL(
                 user.failure().startsWith("The run before this did not end cleanly. Stopped while waiting."));

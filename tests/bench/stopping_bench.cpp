@@ -62,6 +62,7 @@ struct Stage {
     }
     void saveClusters() const {
         qputenv("XDG_CONFIG_HOME", folder.path().c_str());
+        qputenv("XDG_DATA_HOME", folder.path().c_str());
         qputenv("CLIENT_SECRET", "secret");
         std::filesystem::create_directory(folder.path() / "millrace");
         folder.write("millrace/clusters.json",

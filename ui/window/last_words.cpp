@@ -4,15 +4,25 @@
 #include "pipeline/stopping/stragglers.h"
 #include "ui/kafka/background.h"
 
-#include <QObject>
-#include <QSettings>
+#include <QDir>
+#include <QFile>
+#include <QStandardPaths>
 
 #include <iostream>
 
 namespace millrace {
 namespace {
 
-constexpr auto lastWordsKey = "run/lastWords";
+/// Not in the settings, whose saving waits for the disk.
+QString lastWordsPath() {
+    return QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/millrace/last-run.txt";
+}
+
+void keep(const std::string& words) {
+    QDir().mkpath(QFileInfo(lastWordsPath()).path());
+    if (QFile file(lastWordsPath()); file.open(QIODevice::WriteOnly))
+        file.write(QByteArray::fromStdString(words));
+}
 
 } // namespace
 
@@ -24,18 +34,18 @@ void retireEngine(std::shared_ptr<Engine> engine, std::shared_ptr<const Snapshot
             last->stopFailure != seen->stopFailure ? *last->stopFailure : last->failure;
         if (seen->failure.find(failure) == std::string::npos) {
             std::cerr << "millrace: " << failure << '\n';
-            QSettings().setValue(lastWordsKey, QString::fromStdString(failure));
+            keep(failure);
         }
         releaseAside(std::move(engine), std::chrono::milliseconds(last->finishing ? 0 : 100));
     });
 }
 
 QString takeLastWords() {
-    QSettings settings;
-    const QString words = settings.value(lastWordsKey).toString();
-    if (words.isEmpty())
+    QFile file(lastWordsPath());
+    if (!file.open(QIODevice::ReadOnly))
         return {};
-    settings.remove(lastWordsKey);
+    const QString words = QString::fromUtf8(file.readAll());
+    file.remove();
     return QObject::tr("When Millrace last quit, its run did not end cleanly. %1").arg(words);
 }
 

@@ -42,7 +42,7 @@ bool removeInAnotherProcess(const fs::path& path) {
 } // namespace
 
 void startWriteBack(int descriptor) {
-    sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+    sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE);
 }
 
 void removeSoon(const fs::path& path) {

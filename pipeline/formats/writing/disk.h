@@ -5,7 +5,8 @@
 
 namespace millrace {
 
-/// Has the system begin to put what was written on the disk. Otherwise closing or renaming may do it all.
+/// Has the system begin to put what was written on the disk, once it has done so with the last lot. Otherwise
+/// closing, renaming or saving the settings may have gigabytes to wait for.
 void startWriteBack(int descriptor);
 
 /// Ignores failures. A large file goes a moment later, even if the program has exited by then.
